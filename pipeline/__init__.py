@@ -1,0 +1,1 @@
+"""Text in, scored candidates out. A library: no Django, no Celery."""

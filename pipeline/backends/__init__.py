@@ -1,0 +1,1 @@
+"""Generators, taggers and NLI: the only importers of torch, transformers and flair."""

@@ -1,0 +1,13 @@
+"""Errors whose message is meant for the user."""
+
+
+class NehrError(Exception):
+    """Says what happened, where, and what to do. `code` is stable, for programs."""
+
+    code = "invalid"
+
+
+class ModelError(NehrError):
+    """A model or device can't be used. The message names it and the way out."""
+
+    code = "model_unavailable"
