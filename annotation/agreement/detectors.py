@@ -1,0 +1,135 @@
+"""Detectors: scores that vote on whether a summary is hallucinated."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import Any
+
+from pipeline.errors import NehrError
+
+
+class Direction(StrEnum):
+    """What a high score says of the summary."""
+
+    CONSISTENT = "consistent"
+    HALLUCINATED = "hallucinated"
+
+
+@dataclass(frozen=True, slots=True)
+class Detector:
+    name: str
+    direction: Direction
+    threshold: float
+
+    def vote(self, score: float) -> bool:
+        """True for hallucinated. A score at the threshold votes consistent, in either direction.
+
+        >>> NEHR.vote(0.0), NEHR.vote(12.5), ENTAILMENT.vote(0.5), ENTAILMENT.vote(0.2)
+        (False, True, False, True)
+        """
+        if self.direction is Direction.HALLUCINATED:
+            return score > self.threshold
+        return score < self.threshold
+
+    @property
+    def rule(self) -> str:
+        """When it votes hallucinated, in words."""
+        side = "above" if self.direction is Direction.HALLUCINATED else "below"
+        return f"{side} {self.threshold:g}"
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self) | {"direction": self.direction.value}
+
+    @classmethod
+    def from_json(cls, declared: Mapping[str, Any]) -> "Detector":
+        name, threshold = declared.get("name"), read_score(declared.get("threshold"))
+        if not isinstance(name, str) or not name:
+            raise NehrError("A detector needs a name: that of the column with its scores.")
+        if declared.get("direction") not in list(Direction):
+            raise NehrError(f'Detector "{name}": the direction is {" or ".join(Direction)}.')
+        if threshold is None:
+            raise NehrError(f'Detector "{name}": the threshold must be a number.')
+        return cls(name, Direction(declared["direction"]), threshold)
+
+
+NEHR = Detector("nehr", Direction.HALLUCINATED, 0)
+ENTAILMENT = Detector("entailment", Direction.CONSISTENT, 0.5)
+FAITHBENCH = tuple(
+    Detector(name, Direction.CONSISTENT, 0.5)
+    for name in (
+        "hhemv1",
+        "hhem-2.1",
+        "hhem-2.1-english",
+        "trueteacher",
+        "true_nli",
+        "gpt-3.5-turbo",
+        "gpt-4-turbo",
+        "gpt_4o",  # The released files' spelling; their schema has the next.
+        "gpt-4o",
+    )
+)
+
+
+def study_detectors(declared: Iterable[Mapping[str, Any]] = ()) -> tuple[Detector, ...]:
+    """The known detectors, then those that a study declares. A declared one wins its name."""
+    detectors = (NEHR, ENTAILMENT, *FAITHBENCH, *map(Detector.from_json, declared))
+    return tuple({detector.name: detector for detector in detectors}.values())
+
+
+def summary_scores(
+    detectors: Sequence[Detector],
+    metadata: Mapping[str, Any],
+    *,
+    scored: bool,
+    nehr: float | None,
+    entailment: float | None,
+) -> dict[str, float]:
+    """One summary's score under each detector that has one.
+
+    A `scored` summary with no entity has no NEHR, and risk 0.
+
+    >>> summary_scores(study_detectors(), {"hhemv1": "0.9", "true_nli": None},
+    ...                scored=True, nehr=None, entailment=None)
+    {'nehr': 0.0, 'hhemv1': 0.9}
+    """
+    own = {NEHR.name: (nehr or 0.0) if scored else None, ENTAILMENT.name: entailment}
+    scores = {}
+    for detector in detectors:
+        score = own.get(detector.name)
+        if score is None:
+            score = read_score(metadata.get(detector.name))
+        if score is not None:
+            scores[detector.name] = score
+    return scores
+
+
+def read_score(value: object) -> float | None:
+    """A finite number, also where a table gave it as text; None for anything else."""
+    if not isinstance(value, int | float | str):
+        return None
+    try:
+        score = float(value)
+    except (ValueError, OverflowError):
+        return None
+    return score if math.isfinite(score) else None
+
+
+def votes(detectors: Sequence[Detector], scores: Mapping[str, float]) -> list[bool]:
+    """The votes of the detectors that have a score; True for hallucinated."""
+    return [d.vote(scores[d.name]) for d in detectors if d.name in scores]
+
+
+def vote_entropy(cast: Sequence[bool]) -> float | None:
+    """H = −p·log₂p − (1−p)·log₂(1−p), in bits, where p is the share that vote hallucinated.
+
+    From Bao et al. 2025, FaithBench. None with fewer than two votes, which can't disagree.
+
+    >>> vote_entropy([True, False]), vote_entropy([True, True]), vote_entropy([True])
+    (1.0, 0.0, None)
+    """
+    if len(cast) < 2:
+        return None
+    # From the minority's share, so that 3 of 8 and 5 of 8 tie exactly.
+    p = min(sum(cast), len(cast) - sum(cast)) / len(cast)
+    return -p * math.log2(p) - (1 - p) * math.log2(1 - p) if p else 0.0
