@@ -1,0 +1,52 @@
+"""Named Entity Hallucination Risk (Akani, Favre, Bechet and Gemignani, INLG 2023)."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from pipeline.entities import Entity, MatchedEntity, MatchKind
+from pipeline.matching import Source
+from pipeline.rouge import Rouge
+
+
+def nehr(matches: Sequence[MatchKind], *, variations: bool = True) -> float | None:
+    """100 × (1 − entities found in the source / all entities); None with no entity.
+
+    Every mention counts. Without `variations`, only an exact match is found.
+
+    >>> nehr([MatchKind.EXACT, MatchKind.VARIATION, MatchKind.NONE, MatchKind.EXACT])
+    25.0
+    """
+    if not matches:
+        return None
+    found = (MatchKind.EXACT, MatchKind.VARIATION) if variations else (MatchKind.EXACT,)
+    # One division of whole numbers, so that equal shares (1/3 and 2/6) tie in selection.
+    return 100 * sum(kind not in found for kind in matches) / len(matches)
+
+
+@dataclass(frozen=True, slots=True)
+class ScoredSummary:
+    text: str
+    entities: tuple[MatchedEntity, ...]
+    rouge: Rouge | None = None
+    """Against the reference, where there is one."""
+    entailment: float | None = None
+    """The probability that the source entails the summary, where it was asked for."""
+
+    @property
+    def nehr(self) -> float | None:
+        return nehr([entity.match.kind for entity in self.entities])
+
+    @property
+    def nehr_exact(self) -> float | None:
+        return nehr([entity.match.kind for entity in self.entities], variations=False)
+
+
+def score_entities(source: Source | str, summary: str, entities: Iterable[Entity]) -> ScoredSummary:
+    """Match the given entities, in their order. No model is loaded.
+
+    Pass a `Source` to read a text once for several summaries.
+    """
+    indexed = Source(source) if isinstance(source, str) else source
+    return ScoredSummary(
+        summary, tuple(MatchedEntity(entity, indexed.match(entity, summary)) for entity in entities)
+    )

@@ -1,0 +1,172 @@
+"""Presets: which models to use, and how to decode. The built-in ones are in presets.toml."""
+
+import os
+import tomllib
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_data_path
+
+from pipeline.candidates import Decoding, Strategy
+from pipeline.errors import NehrError
+from pipeline.selection import Probability
+
+DEFAULT_PRESET = "quick"
+MAX_CANDIDATES = 1000
+_BUILT_IN = Path(__file__).with_name("presets.toml")
+_MODEL_KEYS = ("generator", "ner", "nli")
+_TEXT_KEYS = (*_MODEL_KEYS, "description", "prompt", "probability", "extends")
+
+# For each parameter of a decoding: the strategy that takes it, its test, and that test in words.
+_PARAMETERS: dict[str, tuple[Strategy, Callable[[Any], bool], str]] = {
+    "beams": (Strategy.BEAM, lambda v: type(v) is int and v >= 2, "a whole number from 2"),
+    "temperature": (Strategy.SAMPLE, lambda v: 0 < v < float("inf"), "a number above 0"),
+    "top_p": (Strategy.SAMPLE, lambda v: 0 < v <= 1, "a number above 0, at most 1"),
+    "top_k": (Strategy.SAMPLE, lambda v: type(v) is int and v >= 1, "a whole number from 1"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Preset:
+    name: str
+    generator: str
+    ner: str
+    nli: str
+    decodings: tuple[Decoding, ...]
+    """One for each candidate."""
+    prompt: str | None = None
+    """What the generator reads, with `{source}` where the document goes."""
+    probability: Probability = Probability.TOTAL
+    description: str = ""
+
+    def with_models(self, *, generator: str | None = None, ner: str | None = None) -> "Preset":
+        """The same with other models, each a name on the hub or a path."""
+        return replace(
+            self,
+            generator=_locate(generator, Path.cwd()) if generator else self.generator,
+            ner=_locate(ner, Path.cwd()) if ner else self.ner,
+        )
+
+    def as_data(self) -> dict[str, Any]:
+        """Plain values in the shape of a preset file's table, which `from_data` reads back."""
+        data = {key: value for key, value in asdict(self).items() if value is not None}
+        del data["name"], data["decodings"]
+        data["candidates"] = [{"strategy": d.strategy} | parameters(d) for d in self.decodings]
+        return data
+
+    @classmethod
+    def from_data(cls, name: str, data: dict[str, Any]) -> "Preset":
+        return cls(
+            name=name,
+            generator=data["generator"],
+            ner=data["ner"],
+            nli=data["nli"],
+            decodings=_decodings(data["candidates"]),
+            prompt=data.get("prompt") or None,
+            probability=Probability(data["probability"]),
+            description=data.get("description", ""),
+        )
+
+
+def parameters(decoding: Decoding) -> dict[str, float]:
+    """The settings that a decoding uses, by name."""
+    return {key: value for key in _PARAMETERS if (value := getattr(decoding, key)) is not None}
+
+
+def load_presets() -> dict[str, Preset]:
+    """The built-in presets and the operator's, by name."""
+    presets = _read(_BUILT_IN, {})
+    if named := os.environ.get("NEHR_PRESETS"):
+        return _read(Path(named).expanduser(), presets)
+    home = Path(os.environ.get("NEHR_HOME") or user_data_path("nehr", appauthor=False))
+    path = home.expanduser() / "presets.toml"
+    return _read(path, presets) if path.exists() else presets
+
+
+def get_preset(name: str = DEFAULT_PRESET) -> Preset:
+    presets = load_presets()
+    if name not in presets:
+        raise NehrError(f'There is no preset "{name}". Choose from: {", ".join(presets)}.')
+    return presets[name]
+
+
+def _read(path: Path, known: dict[str, Preset]) -> dict[str, Preset]:
+    try:
+        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise NehrError(f"{path}: can't read the presets ({error.strerror}).") from None
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise NehrError(f"{path}: not valid TOML: {error}.") from None
+    presets = dict(known)
+    for name, table in tables.items():
+        try:
+            presets[name] = _preset(name, table, presets, path.parent)
+        except NehrError as error:
+            raise NehrError(f'{path}, preset "{name}": {error}') from None
+    return presets
+
+
+def _preset(name: str, table: Any, known: dict[str, Preset], folder: Path) -> Preset:
+    _check_table(name, table)
+    own = table | {key: _locate(table[key], folder) for key in _MODEL_KEYS if key in table}
+    if not known:
+        return Preset.from_data(name, own)
+    base = own.get("extends", name if name in known else DEFAULT_PRESET)
+    if base not in known:
+        raise NehrError(f'it extends "{base}", which is not defined before it.')
+    return Preset.from_data(name, known[base].as_data() | {"description": ""} | own)
+
+
+def _check_table(name: str, table: Any) -> None:
+    if not isinstance(table, dict):
+        raise NehrError(f"a preset is a table, which starts with the line [{name}].")
+    for key, value in table.items():
+        if key != "candidates" and key not in _TEXT_KEYS:
+            raise NehrError(f'unknown key "{key}". Use {", ".join(_TEXT_KEYS)} or candidates.')
+        if key in _TEXT_KEYS and not isinstance(value, str):
+            raise NehrError(f'"{key}" must be text in quotes.')
+        if key in _MODEL_KEYS and not value.strip():
+            raise NehrError(f'"{key}" is empty. Give a model\'s name or folder.')
+    if table.get("probability", Probability.TOTAL) not in list(Probability):
+        raise NehrError('"probability" must be "total" or "mean".')
+    if table.get("prompt") and "{source}" not in table["prompt"]:
+        raise NehrError('"prompt" must hold {source}, where the document goes.')
+
+
+def _decodings(grids: Any) -> tuple[Decoding, ...]:
+    if not (isinstance(grids, list) and grids and all(isinstance(g, dict) for g in grids)):
+        raise NehrError('"candidates" must be a list such as [{ strategy = "beam", beams = 4 }].')
+    decodings: list[Decoding] = []
+    for grid in grids:
+        strategy, axes = _axes(grid)
+        for values in product(*axes.values()):
+            decodings.append(Decoding(strategy, **dict(zip(axes, values, strict=True))))
+            if len(decodings) > MAX_CANDIDATES:
+                raise NehrError(f"it asks for more than {MAX_CANDIDATES:,} candidates.")
+    return tuple(decodings)
+
+
+def _axes(grid: dict[str, Any]) -> tuple[Strategy, dict[str, list[Any]]]:
+    """A grid's strategy, and the values of each parameter: every combination is a candidate."""
+    if grid.get("strategy") not in list(Strategy):
+        raise NehrError(f'each of "candidates" needs a strategy: {", ".join(Strategy)}.')
+    strategy = Strategy(grid["strategy"])
+    axes = {k: v if isinstance(v, list) else [v] for k, v in grid.items() if k != "strategy"}
+    for key, values in axes.items():
+        if key not in _PARAMETERS or _PARAMETERS[key][0] is not strategy:
+            raise NehrError(f'the strategy "{strategy}" takes no "{key}".')
+        _, valid, wanted = _PARAMETERS[key]
+        if not (values and all(type(v) in (int, float) and valid(v) for v in values)):
+            raise NehrError(f'"{key}" must be {wanted}, or a list of those.')
+    if strategy is Strategy.BEAM and not axes:
+        raise NehrError('the strategy "beam" needs "beams", such as beams = 4.')
+    return strategy, axes
+
+
+def _locate(model: str, folder: Path) -> str:
+    """A path made absolute, since a worker may start elsewhere. A name on the hub stays."""
+    path = folder / os.path.expanduser(model)  # noqa: PTH111 (Path's raises on an unknown user)
+    return str(path.resolve()) if os.path.exists(path) else model  # noqa: PTH110 (never raises)

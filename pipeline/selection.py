@@ -1,0 +1,72 @@
+"""The selectors: each picks one of a document's candidates."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pipeline.candidates import Candidate, Strategy
+
+PAPER_BEAMS = 4
+
+
+class Selector(StrEnum):
+    MIN_NEHR = "min-nehr"
+    MIN_NEHR_EXACT = "min-nehr-exact"
+    BEAM = "beam"
+    BEST_PROBABILITY = "best-probability"
+    ENTAILMENT = "entailment"
+    MAX_ROUGE = "max-rouge"
+    MIN_ROUGE = "min-rouge"
+
+
+class Probability(StrEnum):
+    """What "most probable" compares: total log-probability, or its mean per token."""
+
+    TOTAL = "total"
+    MEAN = "mean"
+
+    def of(self, candidate: Candidate) -> float:
+        if self is Probability.MEAN:
+            return candidate.mean_log_probability
+        return candidate.log_probability
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """What the selectors know of a candidate."""
+
+    log_probability: float
+    nehr: float | None
+    nehr_exact: float | None
+    beams: int | None = None
+    entailment: float | None = None
+    mean_rouge: float | None = None
+
+
+def beams_of(candidate: Candidate) -> int | None:
+    return candidate.decoding.beams if candidate.decoding.strategy is Strategy.BEAM else None
+
+
+# The highest rank wins, and a candidate ranked None can't. A summary with no entity has risk 0.
+_RANKS: dict[Selector, Callable[[Standing], tuple[float, ...] | None]] = {
+    Selector.MIN_NEHR: lambda c: (-(c.nehr or 0), c.log_probability),
+    Selector.MIN_NEHR_EXACT: lambda c: (-(c.nehr_exact or 0), c.log_probability),
+    Selector.BEAM: lambda c: None if c.beams is None else (c.beams == PAPER_BEAMS,),
+    Selector.BEST_PROBABILITY: lambda c: (c.log_probability,),
+    Selector.ENTAILMENT: lambda c: None if c.entailment is None else (c.entailment,),
+    Selector.MAX_ROUGE: lambda c: None if c.mean_rouge is None else (c.mean_rouge,),
+    Selector.MIN_ROUGE: lambda c: None if c.mean_rouge is None else (-c.mean_rouge,),
+}
+
+
+def select(candidates: Sequence[Standing]) -> dict[Selector, int]:
+    """The position of each selector's pick. Ties go to the earlier candidate.
+
+    A selector is left out where it has nothing to go by: no beam, no reference, no entailment.
+    """
+    picks = {}
+    for selector, rank in _RANKS.items():
+        ranks = {i: value for i, c in enumerate(candidates) if (value := rank(c)) is not None}
+        if ranks:
+            picks[selector] = max(ranks, key=ranks.__getitem__)
+    return picks
