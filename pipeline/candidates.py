@@ -8,6 +8,8 @@ from typing import Protocol
 Checkpoint = Callable[[], None]
 """Called between steps of slow work; it raises to stop that work."""
 
+DEFAULT_BEAMS = 4
+
 
 class Strategy(StrEnum):
     BEAM = "beam"
@@ -24,6 +26,10 @@ class Decoding:
     temperature: float | None = None
     top_k: int | None = None
     top_p: float | None = None
+
+    @property
+    def beam_count(self) -> int:
+        return self.beams or DEFAULT_BEAMS
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +50,7 @@ class Generation:
     candidates: tuple[Candidate, ...]
     """One for each decoding, in its order, repeats included."""
     source_tokens: int
+    """Like `tokens_read`, it counts the prompt and special tokens around the source too."""
     tokens_read: int
 
     @property

@@ -1,0 +1,90 @@
+"""Candidates from any transformers sequence-to-sequence or chat model."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
+
+from pipeline.backends.decoding.batching import decode_in_batches
+from pipeline.backends.decoding.interface import Decoder, Hypothesis, Request
+from pipeline.backends.decoding.lengths import max_input_tokens, settle_generation_config
+from pipeline.backends.decoding.stock import StockDecoder
+from pipeline.backends.devices import choose_dtype
+from pipeline.backends.loading import load_pretrained, load_weights, loading, revision_of
+from pipeline.backends.prompts import Prompt
+from pipeline.candidates import Candidate, Checkpoint, Decoding, Generation, Generator
+from pipeline.errors import ModelError, NehrError
+
+
+def load_generator(name: str, device: torch.device, prompt: str | None = None) -> Generator:
+    """Load a model by its Hugging Face name or its folder.
+
+    `prompt` holds `{source}`. Without one, a chat model is asked for a short summary, and a
+    sequence-to-sequence model gets the prefix that its config names, if any.
+    """
+    with loading("generator", name):
+        config = load_pretrained(AutoConfig, name)
+        tokenizer = load_pretrained(AutoTokenizer, name)
+        loader = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
+        model = load_weights(loader, name, dtype=choose_dtype(device, wide_range=True))
+        settle_generation_config(model, tokenizer)
+        return TransformersGenerator(
+            name=name,
+            revision=revision_of(model),
+            tokenizer=tokenizer,
+            prompt=Prompt(prompt, config, tokenizer, max_input_tokens(model, tokenizer)),
+            decoder=StockDecoder(model.to(device)),
+        )
+
+
+@dataclass
+class TransformersGenerator:
+    name: str
+    revision: str | None
+    tokenizer: Any
+    prompt: Prompt
+    decoder: Decoder
+
+    def generate(
+        self,
+        source: str,
+        decodings: Sequence[Decoding],
+        seed: int,
+        checkpoint: Checkpoint | None = None,
+    ) -> Generation:
+        if not source.strip():
+            raise NehrError("The source is empty, so there is nothing to summarize.")
+        given = self.prompt.fill(source)
+        requests = [Request(decoding, f"{seed}:{i}") for i, decoding in enumerate(decodings)]
+        hypotheses = self._decode(given.ids, requests, checkpoint or (lambda: None))
+        return Generation(
+            candidates=tuple(map(self._candidate, decodings, hypotheses)),
+            source_tokens=given.uncut_length,
+            tokens_read=len(given.ids),
+        )
+
+    def _decode(
+        self, input_ids: list[int], requests: list[Request], checkpoint: Checkpoint
+    ) -> list[Hypothesis]:
+        try:
+            with torch.inference_mode():
+                return decode_in_batches(self.decoder, input_ids, requests, checkpoint)
+        except MemoryError:
+            raise ModelError(
+                f'The generator "{self.name}" ran out of memory on a single candidate. '
+                "Free some, or choose another device or a smaller model."
+            ) from None
+
+    def _candidate(self, decoding: Decoding, hypothesis: Hypothesis) -> Candidate:
+        if not math.isfinite(hypothesis.log_probability):
+            raise ModelError(
+                f'The generator "{self.name}" gave probabilities that are not numbers. Its weights '
+                "are damaged, or overflow in half precision: try the device cpu, or another model."
+            )
+        text = self.tokenizer.decode(
+            hypothesis.tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False
+        )
+        return Candidate(text.strip(), decoding, hypothesis.log_probability, len(hypothesis.tokens))
