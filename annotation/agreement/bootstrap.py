@@ -1,0 +1,134 @@
+"""Percentile intervals from a seeded bootstrap over documents.
+
+Every figure is a function of sums. So a document is one row of sums, a draw says how often
+each row is taken, and all the draws together are one matrix product.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from annotation.agreement.estimates import CONFIDENCE, Estimate, few_documents
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Statistic = Callable[[Floats], Floats]
+"""From sums in the last axis to a figure; NaN where that is undefined."""
+
+_CELLS_AT_ONCE = 200_000
+
+
+def tally(
+    documents: ArrayLike, cells: ArrayLike, size: int, weights: ArrayLike | None = None
+) -> Floats:
+    """One row for each document: the count, or the summed weight, in each of `size` cells.
+
+    >>> tally([7, 7, 3], [0, 1, 1], 2).tolist()
+    [[0.0, 1.0], [1.0, 1.0]]
+    """
+    distinct, rows = np.unique(np.asarray(documents, dtype=np.int64), return_inverse=True)
+    places = rows * size + np.asarray(cells, dtype=np.int64)
+    if weights is not None:
+        # Rounding depends on the order of a sum, so the values decide that order.
+        weights = np.asarray(weights, dtype=float)
+        order = np.argsort(weights)
+        places, weights = places[order], weights[order]
+    sums = np.bincount(places, weights, minlength=len(distinct) * size)
+    return sums.reshape(len(distinct), size).astype(float)
+
+
+def sum_by_document(documents: ArrayLike, *columns: ArrayLike) -> Floats:
+    """One row for each document, with the sum of each column."""
+    first_cell = np.zeros(np.shape(documents), dtype=np.int64)
+    return np.hstack([tally(documents, first_cell, 1, column) for column in columns])
+
+
+def sorted_rows(rows: Floats) -> Floats:
+    return rows[np.lexsort(rows.T)]
+
+
+def divide(above: Floats, below: Floats) -> Floats:
+    """NaN where `below` is 0."""
+    return above / np.where(below == 0, np.nan, below)
+
+
+@dataclass(frozen=True, slots=True)
+class Resampled:
+    """The sums over the documents as they are, and in each draw."""
+
+    total: Floats
+    draws: Floats
+    documents: int
+
+    def estimate(self, statistic: Statistic, n: int, undefined: str) -> Estimate:
+        """`undefined` is the reason to give should the statistic have no value."""
+        value = float(statistic(self.total))
+        if np.isnan(value):
+            return Estimate(None, n=n, documents=self.documents, undefined=undefined)
+        drawn = statistic(self.draws)
+        kept = drawn[~np.isnan(drawn)]
+        interval = None
+        if len(kept):
+            tail = (1 - CONFIDENCE) / 2
+            low, high = np.quantile(kept, [tail, 1 - tail])
+            interval = (float(low), float(high))
+        warning = few_documents(self.documents)
+        return Estimate(value, interval, n, self.documents, len(drawn) - len(kept), None, warning)
+
+
+@dataclass(frozen=True, slots=True)
+class Bootstrap:
+    """Draws as many documents as there are, with replacement (Efron 1979).
+
+    Each figure starts from the seed and takes its rows sorted by value. Its interval thus
+    depends on its own data alone: not on ids, on row order or on the other figures.
+    """
+
+    draws: int = 1000
+    seed: int = 0
+
+    def resample(self, rows: Floats) -> Resampled:
+        rows = sorted_rows(rows)
+        draws = self._draw(rows) if len(rows) > 1 else rows[:0]
+        return Resampled(rows.sum(axis=0), draws, len(rows))
+
+    def mean(
+        self,
+        documents: ArrayLike,
+        values: ArrayLike,
+        undefined: str,
+        weights: ArrayLike | None = None,
+    ) -> Estimate:
+        """Σwx / Σw, which for weights that invert the chances of a draw is Hájek's estimator.
+
+        Undefined without values.
+
+        >>> mean = Bootstrap().mean([1, 1, 2, 3], [100, 0, 100, 100], "Nothing to average.")
+        >>> mean.value, mean.interval, mean.n, mean.documents
+        (75.0, (50.0, 100.0), 4, 3)
+        """
+        x = np.asarray(values, dtype=float)
+        w = np.ones_like(x) if weights is None else np.asarray(weights, dtype=float)
+        resampled = self.resample(sum_by_document(documents, w * x, w))
+        return resampled.estimate(lambda s: divide(s[..., 0], s[..., 1]), len(x), undefined)
+
+    def _draw(self, rows: Floats) -> Floats:
+        # Unlike Generator's, RandomState's stream is promised to stay the same in every numpy.
+        random = np.random.RandomState(self.seed)
+        size = len(rows)
+        starts = np.flatnonzero(np.r_[True, (rows[1:] != rows[:-1]).any(axis=1)])
+        if 8 * len(starts) <= size:
+            # Counts repeat a lot, and drawing the distinct rows is the same, at less cost.
+            chances = np.diff(np.r_[starts, size]) / size
+            return random.multinomial(size, chances, self.draws).astype(float) @ rows[starts]
+        step = max(1, _CELLS_AT_ONCE // size)
+        blocks = []
+        for done in range(0, self.draws, step):
+            count = min(step, self.draws - done)
+            picks = random.randint(size, size=(count, size), dtype=np.int64)
+            picks += size * np.arange(count)[:, None]
+            times = np.bincount(picks.ravel(), minlength=count * size).reshape(count, size)
+            blocks.append(times.astype(float) @ rows)
+        return np.vstack(blocks)

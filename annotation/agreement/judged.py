@@ -1,0 +1,143 @@
+"""What the statistics are computed from: a study's items, and its systems' summaries.
+
+Ids only tell things apart and make links. No figure depends on their values or on row order.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from annotation.agreement.detectors import Detector
+from annotation.labels import Answer, FinalLabel, MarkLabel, Origin, Usage
+from pipeline.entities import MatchKind
+
+
+class Axis(StrEnum):
+    """A question on which annotators can agree."""
+
+    ORIGIN = "origin"
+    IN_DOCUMENT = "in_document"
+    USAGE = "usage"
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        if self is Axis.IN_DOCUMENT:
+            return ("inside", "outside")
+        return tuple(Origin if self is Axis.ORIGIN else Usage)
+
+    def class_of(self, answer: Answer | FinalLabel | None) -> str | None:
+        """None where there is no answer on this axis."""
+        if answer is None:
+            return None
+        if self is Axis.USAGE:
+            return answer.usage
+        if self is Axis.ORIGIN or answer.origin is None:
+            return answer.origin
+        return "inside" if answer.origin.in_document else "outside"
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    """One annotator's label on one entity."""
+
+    annotator: str
+    answer: Answer
+    independent: Answer | None
+    """As it stood before its author could see a verdict or another's answer."""
+    suggested: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class JudgedEntity:
+    id: int
+    type: str = ""
+    match: MatchKind | None = None
+    rule: str | None = None
+    weight: float = 1.0
+    """The inverse of its chance of being drawn."""
+    added: bool = False
+    """An annotator added it, so it was not drawn, and not put to the others."""
+    labels: tuple[Judgement, ...] = ()
+    verdict: Answer | None = None
+    final: FinalLabel | None = None
+
+    @property
+    def unmatched(self) -> bool:
+        return self.match in (MatchKind.VARIATION, MatchKind.NONE)
+
+    def independent_answer(self, annotator: str) -> Answer | None:
+        return next((j.independent for j in self.labels if j.annotator == annotator), None)
+
+
+@dataclass(frozen=True, slots=True)
+class JudgedMark:
+    annotator: str
+    labels: tuple[MarkLabel, ...]
+    start: int | None = None
+    end: int | None = None
+    independent: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class JudgedItem:
+    id: int
+    document: int
+    entities: tuple[JudgedEntity, ...] = ()
+    systems: tuple[str, ...] = ()
+    """Several where identical summaries were labelled once."""
+    sample: str = ""
+    """The name of the draw that put it up, if one did."""
+    all_entities: bool = True
+    """False where the design draws only some of a summary's entities."""
+    finished: bool = True
+    readers: tuple[str, ...] = ()
+    """Who has finished it."""
+    text_readers: tuple[str, ...] = ()
+    """Those of them who read the whole text for free spans."""
+    readers_assumed: bool = False
+    marks: tuple[JudgedMark, ...] = ()
+    scores: Mapping[str, float] = field(default_factory=dict)
+    """By detector."""
+
+
+class Placed(NamedTuple):
+    item: JudgedItem
+    entity: JudgedEntity
+
+
+def placed_entities(items: Sequence[JudgedItem]) -> Iterator[Placed]:
+    return (Placed(item, entity) for item in items for entity in item.entities)
+
+
+@dataclass(frozen=True, slots=True)
+class ScoredSummary:
+    document: int
+    entities: int
+    nehr: float | None
+    nehr_exact: float | None
+    rouge: tuple[float, float, float] | None = None
+    """F1 of ROUGE-1, -2 and -L, from 0 to 100."""
+
+
+@dataclass(frozen=True, slots=True)
+class System:
+    """A selector's picks in one run, or the summaries of one imported system."""
+
+    name: str
+    imported: bool
+    summaries: tuple[ScoredSummary, ...]
+    unscored: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class StudyData:
+    """Check and practice items are never part of it."""
+
+    items: tuple[JudgedItem, ...] = ()
+    systems: tuple[System, ...] = ()
+    run: int | None = None
+    """The run whose selectors are among the systems."""
+    detectors: tuple[Detector, ...] = ()
+    simulated: frozenset[str] = frozenset()
+    """Annotators who are no people."""

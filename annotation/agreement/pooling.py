@@ -1,0 +1,133 @@
+"""From the labels on a summary's spans to one label for the summary (Bao et al. 2025)."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TypeVar
+
+from annotation.agreement.judged import JudgedItem
+from annotation.labels import Answer, MarkLabel, Origin, Status, Usage
+
+
+class Severity(StrEnum):
+    """A summary's label, from the mildest to the worst."""
+
+    CONSISTENT = "consistent"
+    BENIGN = "benign"
+    QUESTIONABLE = "questionable"
+    UNWANTED = "unwanted"
+
+
+class Pooling(StrEnum):
+    WORST = "worst"
+    MILDEST = "mildest"
+    MAJORITY = "majority"
+
+
+class Basis(StrEnum):
+    """How much of a summary its readers judged. The two are never pooled together."""
+
+    TEXT = "text"
+    ENTITIES = "entities"
+
+
+Readings = Mapping[str, Sequence[Severity]]
+"""For each reader of a summary, the labels that they gave to parts of it."""
+
+_RANK = {severity: rank for rank, severity in enumerate(Severity)}
+_Vote = TypeVar("_Vote")
+
+
+def pool(readings: Readings, pooling: Pooling) -> Severity | None:
+    """The worst or the mildest of all labels, or the label of a strict majority of readers.
+
+    A summary with no label is consistent. Under `majority` each reader votes with their own
+    worst label, and None says that there is no majority.
+
+    >>> readings = {"a": [Severity.UNWANTED, Severity.BENIGN], "b": [], "c": []}
+    >>> [str(pool(readings, pooling)) for pooling in Pooling]
+    ['unwanted', 'benign', 'consistent']
+    """
+    if pooling is Pooling.MAJORITY:
+        return _majority([worst(labels) for labels in readings.values()])
+    labels = [label for given in readings.values() for label in given]
+    if pooling is Pooling.WORST:
+        return worst(labels)
+    return min(labels, key=_RANK.__getitem__, default=Severity.CONSISTENT)
+
+
+def worst(labels: Iterable[Severity]) -> Severity:
+    return max(labels, key=_RANK.__getitem__, default=Severity.CONSISTENT)
+
+
+@dataclass(frozen=True, slots=True)
+class BinaryRule:
+    """When a summary counts as hallucinated. The default is FaithBench's own."""
+
+    pooling: Pooling = Pooling.WORST
+    hallucinated_from: Severity = Severity.QUESTIONABLE
+
+    def reached_by(self, label: Severity) -> bool:
+        return _RANK[label] >= _RANK[self.hallucinated_from]
+
+    def hallucinated(self, readings: Readings) -> bool | None:
+        """None where readers split evenly. They needn't agree on the label, only on its side.
+
+        >>> readings = {"a": [Severity.UNWANTED], "b": [Severity.QUESTIONABLE], "c": []}
+        >>> BinaryRule(Pooling.MAJORITY).hallucinated(readings)
+        True
+        """
+        if self.pooling is Pooling.MAJORITY:
+            return _majority([self.reached_by(worst(given)) for given in readings.values()])
+        label = pool(readings, self.pooling)
+        return None if label is None else self.reached_by(label)
+
+    @property
+    def statement(self) -> str:
+        labels = " or ".join(label for label in reversed(Severity) if self.reached_by(label))
+        if self.pooling is Pooling.MAJORITY:
+            return f"A summary is hallucinated if most of its readers gave it a label of {labels}."
+        return f"A summary is hallucinated if its {self.pooling} label is {labels}."
+
+
+def basis_of(item: JudgedItem) -> Basis | None:
+    """None where silence says nothing: it is unfinished, or only some entities were judged."""
+    if item.text_readers:
+        return Basis.TEXT
+    if item.finished and item.all_entities and item.readers:
+        return Basis.ENTITIES
+    return None
+
+
+def readings_of(item: JudgedItem, *, independent: bool = False) -> Readings:
+    """Each reader's marks, and their entity labels as the FaithBench export maps them.
+
+    A verdict stands in for an answer, unless only `independent` labels are asked for.
+    """
+    readings: dict[str, list[Severity]] = {name: [] for name in item.text_readers or item.readers}
+    for mark in item.marks:
+        if mark.annotator in readings and (mark.independent or not independent):
+            readings[mark.annotator] += map(_mark_severity, mark.labels)
+    for entity in item.entities:
+        for label in entity.labels:
+            answer = label.independent if independent else entity.verdict or label.answer
+            if answer and label.annotator in readings and (severity := _severity(answer)):
+                readings[label.annotator].append(severity)
+    return readings
+
+
+def _mark_severity(label: MarkLabel) -> Severity:
+    return Severity(label.partition(".")[0].lower())
+
+
+def _severity(answer: Answer) -> Severity | None:
+    if answer.usage is Usage.INCORRECT:
+        return Severity.UNWANTED
+    if answer.origin is Origin.INFERABLE:
+        return Severity.BENIGN
+    return Severity.QUESTIONABLE if answer.status is Status.UNSURE else None
+
+
+def _majority(votes: Sequence[_Vote]) -> _Vote | None:
+    return next((vote for vote, count in Counter(votes).items() if 2 * count > len(votes)), None)

@@ -1,0 +1,181 @@
+"""Agreement on one question: each pair of annotators, and all of them together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotation.agreement import coefficients
+from annotation.agreement.bootstrap import (
+    Bootstrap,
+    Floats,
+    Integers,
+    Statistic,
+    sorted_rows,
+    sum_by_document,
+    tally,
+)
+from annotation.agreement.estimates import Estimate
+
+MISSING = -1
+
+
+@dataclass(frozen=True, slots=True)
+class Ratings:
+    unit: str
+    """What is rated: "entity" or "summary"."""
+    classes: tuple[str, ...]
+    annotators: tuple[str, ...]
+    codes: NDArray[np.int8]
+    """A row for each unit, a column for each annotator: a class's index, or MISSING."""
+    documents: Integers
+
+    def where(self, rows: NDArray[np.bool_] | Sequence[int]) -> "Ratings":
+        return replace(self, codes=self.codes[rows], documents=self.documents[rows])
+
+    @property
+    def full_number(self) -> int:
+        """The most ratings that any unit has."""
+        return int((self.codes != MISSING).sum(axis=1).max(initial=0))
+
+    def overlapping_pairs(self) -> list[tuple[int, int]]:
+        rated = (self.codes != MISSING).astype(np.float32)
+        first, second = np.nonzero(np.triu(rated.T @ rated, 1))
+        return list(zip(first.tolist(), second.tolist(), strict=True))
+
+    def all_pairs(self) -> list[tuple[int, int]]:
+        return list(combinations(range(len(self.annotators)), 2))
+
+
+@dataclass(frozen=True, slots=True)
+class PairAgreement:
+    annotators: tuple[str, str]
+    n: int
+    observed: float | None
+    kappa: float | None
+    interval: tuple[float, float] | None
+    undefined: str | None
+    warning: str | None
+    documents: int
+    dropped_draws: int
+    observed_interval: tuple[float, float] | None
+    ac1: float | None
+    ac1_interval: tuple[float, float] | None
+    confusion: list[list[int]]
+    """Rows are the first annotator's classes, columns the second's."""
+
+
+@dataclass(frozen=True, slots=True)
+class Agreement:
+    classes: tuple[str, ...]
+    pairs: tuple[PairAgreement, ...]
+    fleiss: float | None
+    alpha: float | None
+    undefined: str | None
+    raters: int
+    """The full number of labels: Fleiss' kappa takes the units that have so many."""
+    fleiss_estimate: Estimate
+    alpha_estimate: Estimate
+
+
+def agreement(
+    ratings: Ratings,
+    bootstrap: Bootstrap,
+    pairs: Sequence[tuple[int, int]] | None = None,
+    raters: int | None = None,
+) -> Agreement:
+    """By default for all `pairs`, and with as many `raters` as any unit has."""
+    raters = ratings.full_number if raters is None else raters
+    pairs = ratings.all_pairs() if pairs is None else pairs
+    fleiss, alpha = _group_agreement(ratings, raters, bootstrap)
+    return Agreement(
+        classes=ratings.classes,
+        pairs=tuple(_pair_agreement(ratings, first, second, bootstrap) for first, second in pairs),
+        fleiss=fleiss.value,
+        alpha=alpha.value,
+        undefined=alpha.undefined or fleiss.undefined,
+        raters=raters,
+        fleiss_estimate=fleiss,
+        alpha_estimate=alpha,
+    )
+
+
+def _pair_agreement(
+    ratings: Ratings, first: int, second: int, bootstrap: Bootstrap
+) -> PairAgreement:
+    size = len(ratings.classes)
+    a, b = ratings.codes[:, first].astype(np.int64), ratings.codes[:, second]
+    shared = (a != MISSING) & (b != MISSING)
+    n = int(shared.sum())
+    rows = tally(ratings.documents[shared], a[shared] * size + b[shared], size * size)
+    confusion = rows.sum(axis=0).reshape(size, size)
+    resampled = bootstrap.resample(_either_way(rows, size))
+    reason = _one_class(ratings, confusion.sum(axis=0)) if n else f"No {ratings.unit} in common."
+
+    def estimate(statistic: Statistic) -> Estimate:
+        return resampled.estimate(
+            lambda sums: statistic(sums.reshape(*sums.shape[:-1], size, size)), n, reason
+        )
+
+    kappa = estimate(coefficients.cohen_kappas)
+    observed = estimate(coefficients.observed_agreement)
+    ac1 = estimate(coefficients.gwet_ac1)
+    return PairAgreement(
+        annotators=(ratings.annotators[first], ratings.annotators[second]),
+        n=n,
+        observed=observed.value,
+        kappa=coefficients.cohen_kappa(confusion),
+        interval=kappa.interval,
+        undefined=kappa.undefined,
+        warning=observed.warning,
+        documents=kappa.documents,
+        dropped_draws=kappa.dropped_draws,
+        observed_interval=observed.interval,
+        ac1=ac1.value,
+        ac1_interval=ac1.interval,
+        confusion=confusion.astype(int).tolist(),
+    )
+
+
+def _either_way(rows: Floats, size: int) -> Floats:
+    """The same rows whichever annotator comes first, so that renaming one moves no interval."""
+    swapped = rows.reshape(-1, size, size).transpose(0, 2, 1).reshape(rows.shape)
+    return min(sorted_rows(rows), sorted_rows(swapped), key=np.ndarray.tobytes)
+
+
+def _group_agreement(
+    ratings: Ratings, raters: int, bootstrap: Bootstrap
+) -> tuple[Estimate, Estimate]:
+    """Fleiss' kappa and Krippendorff's alpha."""
+    counts = np.column_stack([(ratings.codes == c).sum(1) for c in range(len(ratings.classes))])
+    given = counts.sum(axis=1)
+    if not (given >= 2).any():
+        nothing = Estimate(None, undefined=_nothing_to_compare(ratings))
+        return nothing, nothing
+
+    def estimate(statistic: Statistic, units: NDArray[np.bool_]) -> Estimate:
+        if not units.any():
+            return Estimate(None, undefined=f"No {ratings.unit} has all {raters} labels.")
+        terms = coefficients.unit_terms(counts[units])
+        resampled = bootstrap.resample(sum_by_document(ratings.documents[units], *terms.T))
+        return resampled.estimate(statistic, len(terms), _one_class(ratings, counts[units].sum(0)))
+
+    return (
+        estimate(coefficients.fleiss_kappa, given == raters),
+        estimate(coefficients.krippendorff_alpha, given >= 2),
+    )
+
+
+def _one_class(ratings: Ratings, totals: Floats) -> str:
+    return f'One class only: every label is "{ratings.classes[int(totals.argmax())]}".'
+
+
+def _nothing_to_compare(ratings: Ratings) -> str:
+    active = int((ratings.codes != MISSING).any(axis=0).sum())
+    if active == 0:
+        return "No labels to compare."
+    if active == 1:
+        return "One annotator only: agreement needs two."
+    return f"No {ratings.unit} in common: none has labels from two annotators."

@@ -1,0 +1,62 @@
+"""Every figure of a study. The fields of `Report` are the keys of the report's JSON."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from annotation.agreement.axes import ByAxis, entity_agreement
+from annotation.agreement.bootstrap import Bootstrap
+from annotation.agreement.counts import Counts, OriginCount, origin_counts, study_counts
+from annotation.agreement.judged import StudyData
+from annotation.agreement.origins import OriginFindings, origin_findings
+from annotation.agreement.pooling import BinaryRule
+from annotation.agreement.summary_labels import SummaryFindings, summary_findings
+from annotation.agreement.systems import SystemScores, system_scores
+from annotation.agreement.usage import UsageFindings, usage_findings
+from annotation.labels import Origin
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    agreement: ByAxis
+    entities: dict[Origin, OriginCount]
+    agreement_unmatched: ByAxis
+    agreement_by_type: dict[str, ByAxis]
+    agreement_by_system: dict[str, ByAxis]
+    counts: Counts
+    run: int | None
+    systems: tuple[SystemScores, ...]
+    origins: tuple[OriginFindings, ...]
+    usage: UsageFindings
+    summaries: tuple[SummaryFindings, ...]
+    binary_rule: BinaryRule
+    bootstrap: Bootstrap
+
+    def as_json(self) -> str:
+        """Strict JSON: a NaN would be a fault of ours, and raises."""
+        return json.dumps(self.as_dict(), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def build_report(
+    data: StudyData, rule: BinaryRule | None = None, bootstrap: Bootstrap | None = None
+) -> Report:
+    rule, bootstrap = rule or BinaryRule(), bootstrap or Bootstrap()
+    agreement = entity_agreement(data.items, bootstrap)
+    return Report(
+        agreement=agreement.overall,
+        entities=origin_counts(data.items),
+        agreement_unmatched=agreement.unmatched,
+        agreement_by_type=agreement.by_type,
+        agreement_by_system=agreement.by_system,
+        counts=study_counts(data.items, data.simulated),
+        run=data.run,
+        systems=tuple(system_scores(system, bootstrap) for system in data.systems),
+        origins=origin_findings(data.items, bootstrap),
+        usage=usage_findings(data.items, bootstrap),
+        summaries=summary_findings(data.items, data.detectors, rule, bootstrap),
+        binary_rule=rule,
+        bootstrap=bootstrap,
+    )

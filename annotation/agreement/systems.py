@@ -1,0 +1,72 @@
+"""Tables 1 and 3: what the machine measures of each selector and imported system."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from annotation.agreement.bootstrap import Bootstrap
+from annotation.agreement.estimates import Estimate, summary_percentage
+from annotation.agreement.judged import ScoredSummary, System
+
+_UNSCORED = "Its summaries are not scored yet."
+
+
+@dataclass(frozen=True, slots=True)
+class SystemScores:
+    name: str
+    imported: bool
+    n: int
+    documents: int
+    unscored: int
+    without_entities: int
+    rouge1: Estimate
+    rouge2: Estimate
+    rouge_l: Estimate
+    nehr: Estimate
+    nehr_exact: Estimate
+    hallucinated_summaries: Estimate
+    """%HallSum."""
+    entities_per_summary: Estimate
+
+
+def system_scores(system: System, bootstrap: Bootstrap) -> SystemScores:
+    """Means over summaries, as in Akani et al. 2023.
+
+    NEHR leaves out summaries with no entity, and ROUGE those with no reference. %HallSum is
+    the share of all scored summaries that have an entity with no match.
+
+    >>> summaries = (ScoredSummary(1, 2, 50.0, 50.0), ScoredSummary(2, 0, None, None))
+    >>> scores = system_scores(System("beam", False, summaries), Bootstrap())
+    >>> scores.nehr.value, scores.hallucinated_summaries.value, scores.without_entities
+    (50.0, 50.0, 1)
+    """
+    summaries = system.summaries
+    documents = len({summary.document for summary in summaries})
+
+    def mean(measure: Callable[[ScoredSummary], float | None], undefined: str) -> Estimate:
+        measured = [(s.document, value) for s in summaries if (value := measure(s)) is not None]
+        return bootstrap.mean(
+            [document for document, _ in measured],
+            [value for _, value in measured],
+            undefined if summaries else _UNSCORED,
+        )
+
+    def rouge(index: int) -> Estimate:
+        return mean(lambda s: s.rouge[index] if s.rouge else None, "No document has a reference.")
+
+    return SystemScores(
+        name=system.name,
+        imported=system.imported,
+        n=len(summaries),
+        documents=documents,
+        unscored=system.unscored,
+        without_entities=sum(not summary.entities for summary in summaries),
+        rouge1=rouge(0),
+        rouge2=rouge(1),
+        rouge_l=rouge(2),
+        nehr=mean(lambda s: s.nehr, "No summary has an entity."),
+        nehr_exact=mean(lambda s: s.nehr_exact, "No summary has an entity."),
+        hallucinated_summaries=summary_percentage(
+            sum(bool(s.nehr) for s in summaries), len(summaries), documents, _UNSCORED
+        ),
+        entities_per_summary=mean(lambda s: s.entities, _UNSCORED),
+    )

@@ -1,0 +1,124 @@
+"""Table 4: the share of well-used entities in each system's summaries."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from math import fsum
+
+from annotation.agreement.bootstrap import Bootstrap
+from annotation.agreement.estimates import Estimate
+from annotation.agreement.judged import JudgedEntity, JudgedItem
+from annotation.labels import Status, Usage
+
+_ByDocument = dict[int, list[float]]
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """The second system less the first, on the documents where both have a share."""
+
+    systems: tuple[str, str]
+    difference: Estimate
+
+
+@dataclass(frozen=True, slots=True)
+class UsageColumn:
+    annotator: str | None
+    """None for the final labels."""
+    systems: dict[str, Estimate]
+    differences: tuple[Difference, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class UsageFindings:
+    columns: tuple[UsageColumn, ...]
+    summaries: dict[str, int]
+    """Finished summaries, by system."""
+    without_entities: dict[str, int]
+    shared: int
+    """Summaries that count for more than one system."""
+    partly_labelled: int
+    """Summaries left out because their design drew only some entities."""
+    unresolved: int
+    """Entities left out of the final column because their usage is not settled."""
+
+
+def usage_findings(items: Sequence[JudgedItem], bootstrap: Bootstrap) -> UsageFindings:
+    """The mean, over the summaries that have any entity, of the percentage that are used well.
+
+    From Akani et al. 2023. An annotator's column has their independent answers on the
+    summaries that they finished. A system with no such summary has no mean.
+    """
+    whole = [item for item in items if item.all_entities and item.systems]
+    finished = [item for item in whole if item.finished]
+    systems = sorted({system for item in whole for system in item.systems})
+    annotators = sorted({j.annotator for i in whole for e in i.entities for j in e.labels})
+    empty = [item for item in finished if not any(map(_is_entity, item.entities))]
+    return UsageFindings(
+        columns=tuple(_column(whole, systems, name, bootstrap) for name in (*annotators, None)),
+        summaries={name: sum(name in item.systems for item in finished) for name in systems},
+        without_entities={name: sum(name in item.systems for item in empty) for name in systems},
+        shared=sum(len(item.systems) > 1 for item in finished),
+        partly_labelled=sum(not item.all_entities for item in items),
+        unresolved=sum(
+            _is_entity(entity) and not (entity.final and entity.final.usage)
+            for item in finished
+            for entity in item.entities
+        ),
+    )
+
+
+def counts_in_column(item: JudgedItem, annotator: str | None) -> bool:
+    return item.all_entities and (item.finished if annotator is None else annotator in item.readers)
+
+
+def usage_in_column(entity: JudgedEntity, annotator: str | None) -> Usage | None:
+    if annotator is None:
+        return entity.final.usage if entity.final else None
+    if entity.added or not _is_entity(entity):
+        return None
+    answer = entity.independent_answer(annotator)
+    return answer.usage if answer else None
+
+
+def _is_entity(entity: JudgedEntity) -> bool:
+    return not (entity.final and entity.final.status is Status.NOT_ENTITY)
+
+
+def _column(
+    items: Sequence[JudgedItem], systems: Sequence[str], annotator: str | None, bootstrap: Bootstrap
+) -> UsageColumn:
+    shares: dict[str, _ByDocument] = {system: defaultdict(list) for system in systems}
+    for item in items:
+        if not counts_in_column(item, annotator):
+            continue
+        usages = [usage for e in item.entities if (usage := usage_in_column(e, annotator))]
+        if usages:
+            for system in item.systems:
+                shares[system][item.document].append(
+                    100 * usages.count(Usage.CORRECT) / len(usages)
+                )
+    return UsageColumn(
+        annotator,
+        {system: _mean(shares[system], bootstrap) for system in systems},
+        tuple(
+            Difference((first, second), _difference(shares[first], shares[second], bootstrap))
+            for first, second in combinations(systems, 2)
+            if shares[first].keys() & shares[second].keys()
+        ),
+    )
+
+
+def _mean(shares: _ByDocument, bootstrap: Bootstrap) -> Estimate:
+    documents = [document for document, own in shares.items() for _ in own]
+    values = [share for own in shares.values() for share in own]
+    return bootstrap.mean(documents, values, "No finished summary has a labelled entity.")
+
+
+def _difference(first: _ByDocument, second: _ByDocument, bootstrap: Bootstrap) -> Estimate:
+    documents = list(first.keys() & second.keys())
+    differences = [
+        fsum(second[d]) / len(second[d]) - fsum(first[d]) / len(first[d]) for d in documents
+    ]
+    return bootstrap.mean(documents, differences, "No document in common.")
