@@ -1,0 +1,83 @@
+"""A snapshot's archive: a zip whose files are all listed, with their SHA-256, in SHA256SUMS."""
+
+import hashlib
+import json
+import zipfile
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from typing import IO, Any
+
+from pipeline.errors import NehrError
+
+MANIFEST = "nehr-snapshot.json"
+CHECKSUMS = "SHA256SUMS"
+DATA = "data.jsonl"
+GUIDELINES = "guidelines.md"
+VERSION = 1
+
+_LONGEST_LIST = 10_000_000
+
+Opener = Callable[[str], IO[bytes]]
+
+
+@dataclass(frozen=True, slots=True)
+class SnapshotSettings:
+    """What a study needs, beside the data, to give the snapshot's report."""
+
+    detectors: list[dict[str, Any]]
+    guidelines: str
+
+
+def write_archive(target: IO[bytes], files: Iterable[tuple[str, Iterable[str]]]) -> None:
+    """Each file comes in pieces of text. `sha256sum -c SHA256SUMS` checks the unpacked result."""
+    lines = []
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, pieces in files:
+            digest = hashlib.sha256()
+            with archive.open(name, "w", force_zip64=name == DATA) as member:
+                for piece in pieces:
+                    encoded = piece.encode()
+                    digest.update(encoded)
+                    member.write(encoded)
+            lines.append(f"{digest.hexdigest()}  {name}\n")
+        archive.writestr(CHECKSUMS, "".join(lines))
+
+
+def is_snapshot(names: Collection[str]) -> bool:
+    return MANIFEST in names
+
+
+def verify_snapshot(origin: str, names: Collection[str], open_file: Opener) -> SnapshotSettings:
+    """Refuses a snapshot of which any file is missing or changed. Its rows are in DATA."""
+
+    def damaged(cause: str) -> NehrError:
+        return NehrError(f"{origin}: this snapshot is damaged: {cause}. Get a new copy of it.")
+
+    def read(name: str) -> str:
+        with open_file(name) as file:
+            return file.read(_LONGEST_LIST).decode(errors="replace")
+
+    if CHECKSUMS not in names:
+        raise damaged(f"{CHECKSUMS} is missing")
+    listed = {line[66:]: line[:64] for line in read(CHECKSUMS).splitlines()}
+    for name in dict.fromkeys([MANIFEST, DATA, GUIDELINES, *listed]):
+        if name not in names:
+            raise damaged(f"{name} is missing")
+        with open_file(name) as file:
+            if _checksum(file) != listed.get(name):
+                raise damaged(f"{name} doesn't match its checksum")
+    try:
+        manifest = json.loads(read(MANIFEST))
+        if manifest["version"] > VERSION:
+            raise NehrError(f"{origin}: a newer nehr made this snapshot. Upgrade to import it.")
+        detectors = [dict(detector) for detector in manifest["detectors"]]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise damaged(f"{MANIFEST} can't be read") from None
+    return SnapshotSettings(detectors, read(GUIDELINES))
+
+
+def _checksum(file: IO[bytes]) -> str:
+    digest = hashlib.sha256()
+    while block := file.read(1 << 20):
+        digest.update(block)
+    return digest.hexdigest()
