@@ -81,7 +81,7 @@ def load_presets() -> dict[str, Preset]:
     presets = _read(_BUILT_IN, {})
     if named := os.environ.get("NEHR_PRESETS"):
         return _read(Path(named).expanduser(), presets)
-    home = Path(os.environ.get("NEHR_HOME") or user_data_path("nehr", appauthor=False))
+    home = Path(os.environ.get("NEHR_HOME") or user_data_path("nehr"))
     path = home.expanduser() / "presets.toml"
     return _read(path, presets) if path.exists() else presets
 

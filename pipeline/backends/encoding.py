@@ -1,0 +1,26 @@
+"""Fitting tokenised texts to a model that reads them in one pass."""
+
+from collections.abc import Iterator, Sequence, Sized
+from typing import Any
+
+_DEFAULT_LIMIT = 512
+_UNSTATED = 10**9
+
+
+def input_limit(model: Any, tokenizer: Any) -> int:
+    positions = getattr(model.config, "max_position_embeddings", None) or _DEFAULT_LIMIT
+    if tokenizer.model_max_length < _UNSTATED:
+        return min(tokenizer.model_max_length, positions)
+    return positions - 2  # The RoBERTa family keeps two positions for itself.
+
+
+def length_sorted_batches(rows: Sequence[Sized], tokens: int) -> Iterator[list[int]]:
+    """Positions of rows of like length, at most `tokens` a batch when padded: little is wasted."""
+    batch: list[int] = []
+    for row in sorted(range(len(rows)), key=lambda row: len(rows[row])):
+        if batch and (len(batch) + 1) * len(rows[row]) > tokens:
+            yield batch
+            batch = []
+        batch.append(row)
+    if batch:
+        yield batch

@@ -1,0 +1,139 @@
+"""The method for one document: generate, tag, match, measure, select."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from pipeline.candidates import Candidate, Checkpoint, Generator
+from pipeline.entities import Entity
+from pipeline.errors import NehrError
+from pipeline.matching import Source
+from pipeline.models import Entailment, Models
+from pipeline.nehr import ScoredSummary, score_entities
+from pipeline.presets import Preset
+from pipeline.rouge import rouge
+from pipeline.selection import Selector, Standing, beams_of, select
+from pipeline.tagging import Tagger, find_entities
+
+
+@dataclass(frozen=True, slots=True)
+class GivenSummary:
+    text: str
+    entities: tuple[Entity, ...] | None = None
+    """None leaves them to the tagger."""
+
+
+@dataclass(frozen=True, slots=True)
+class ScoredCandidate:
+    candidate: Candidate
+    summary: ScoredSummary
+    selected_by: tuple[Selector, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    candidates: tuple[ScoredCandidate, ...]
+    """One for each of the preset's decodings, in its order, repeats included."""
+    source_tokens: int
+    tokens_read: int
+
+    @property
+    def truncated(self) -> bool:
+        """The generator read only the source's start. Entities are matched in all of it."""
+        return self.tokens_read < self.source_tokens
+
+    @property
+    def chosen(self) -> ScoredCandidate:
+        """The pick of `min-nehr`."""
+        return next(c for c in self.candidates if Selector.MIN_NEHR in c.selected_by)
+
+
+def document_seed(seed: int, source: str) -> int:
+    """The same text gets the same candidates in any study, in any order and on any retry."""
+    digest = hashlib.sha256(f"{seed}:{source}".encode(errors="surrogatepass")).digest()
+    return int.from_bytes(digest[:4])
+
+
+@dataclass
+class Method:
+    """A preset at work. It loads only the models that its input needs."""
+
+    preset: Preset
+    models: Models
+    with_entailment: bool = False
+    checkpoint: Checkpoint | None = None
+    used: dict[str, Generator | Tagger | Entailment] = field(default_factory=dict)
+    """The models that have run, under the preset's keys for them."""
+
+    def score(
+        self, source: str, summaries: Sequence[GivenSummary], reference: str | None = None
+    ) -> list[ScoredSummary]:
+        """Score summaries of one source. Repeats are worked out once."""
+        _refuse_empty(source)
+        tagged = self._tag([summary.text for summary in summaries if summary.entities is None])
+        indexed = Source(source)
+        scored = {}
+        for given in dict.fromkeys(summaries):
+            if self.checkpoint:
+                self.checkpoint()
+            entities = tagged[given.text] if given.entities is None else given.entities
+            scored[given] = replace(
+                score_entities(indexed, given.text, entities),
+                rouge=rouge(reference, given.text) if reference and reference.strip() else None,
+                entailment=self._entailment(source, given.text),
+            )
+        return [scored[given] for given in summaries]
+
+    def summarize(self, source: str, seed: int = 0, reference: str | None = None) -> Selection:
+        _refuse_empty(source)
+        # Any model that can't be loaded should fail now, not after minutes of generating.
+        self._tagger()
+        if self.with_entailment:
+            self._entailment_model()
+        generation = self._generator().generate(
+            source, self.preset.decodings, document_seed(seed, source), self.checkpoint
+        )
+        texts = [GivenSummary(candidate.text) for candidate in generation.candidates]
+        pairs = list(zip(generation.candidates, self.score(source, texts, reference), strict=True))
+        picks = select([self._standing(*pair) for pair in pairs])
+        candidates = (
+            ScoredCandidate(*pair, tuple(name for name, pick in picks.items() if pick == position))
+            for position, pair in enumerate(pairs)
+        )
+        return Selection(tuple(candidates), generation.source_tokens, generation.tokens_read)
+
+    def _standing(self, candidate: Candidate, summary: ScoredSummary) -> Standing:
+        return Standing(
+            log_probability=self.preset.probability.of(candidate),
+            nehr=summary.nehr,
+            nehr_exact=summary.nehr_exact,
+            beams=beams_of(candidate),
+            entailment=summary.entailment,
+            mean_rouge=summary.rouge.mean if summary.rouge else None,
+        )
+
+    def _tag(self, texts: list[str]) -> dict[str, list[Entity]]:
+        return find_entities(self._tagger(), texts, self.checkpoint) if texts else {}
+
+    def _entailment(self, source: str, summary: str) -> float | None:
+        if not self.with_entailment:
+            return None
+        return self._entailment_model().score(source, summary, self.checkpoint)
+
+    def _generator(self) -> Generator:
+        model = self.models.generator(self.preset.generator, self.preset.prompt)
+        self.used["generator"] = model
+        return model
+
+    def _tagger(self) -> Tagger:
+        self.used["ner"] = model = self.models.tagger(self.preset.ner)
+        return model
+
+    def _entailment_model(self) -> Entailment:
+        self.used["nli"] = model = self.models.entailment(self.preset.nli)
+        return model
+
+
+def _refuse_empty(source: str) -> None:
+    if not source.strip():
+        raise NehrError("The source is empty. Give the text of a document.")

@@ -1,0 +1,70 @@
+"""The models of one process, each loaded when it is first needed and then kept."""
+
+from collections.abc import Callable
+from functools import cached_property
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any, Protocol
+
+from pipeline.candidates import Checkpoint, Generator
+from pipeline.tagging import Tagger
+
+if TYPE_CHECKING:
+    import torch
+
+_LIBRARIES = ("nehr-annotator", "torch", "transformers", "flair", "rouge-score")
+
+
+class Entailment(Protocol):
+    name: str
+    revision: str | None
+
+    def score(self, source: str, summary: str, checkpoint: Checkpoint | None = None) -> float: ...
+
+
+class Models:
+    """Holds one model for each role: asking for another lets the last one go first.
+
+    Nothing here imports torch until a model or the device is asked for.
+    """
+
+    def __init__(self, device: str = "auto") -> None:
+        self._requested_device = device
+        self._loaded: dict[str, tuple[object, Any]] = {}
+
+    @cached_property
+    def device(self) -> "torch.device":
+        from pipeline.backends.devices import choose_device
+
+        return choose_device(self._requested_device)
+
+    def describe_device(self) -> str:
+        from pipeline.backends.devices import describe_device
+
+        return describe_device(self.device)
+
+    def generator(self, name: str, prompt: str | None = None) -> Generator:
+        from pipeline.backends.generators import load_generator
+
+        return self._get(
+            "generator", (name, prompt), lambda: load_generator(name, self.device, prompt)
+        )
+
+    def tagger(self, name: str) -> Tagger:
+        from pipeline.backends.taggers import load_tagger
+
+        return self._get("ner", name, lambda: load_tagger(name, self.device))
+
+    def entailment(self, name: str) -> Entailment:
+        from pipeline.backends.entailment import EntailmentModel
+
+        return self._get("nli", name, lambda: EntailmentModel(name, self.device))
+
+    def _get(self, role: str, key: object, load: Callable[[], Any]) -> Any:
+        if role not in self._loaded or self._loaded[role][0] != key:
+            self._loaded.pop(role, None)
+            self._loaded[role] = (key, load())
+        return self._loaded[role][1]
+
+
+def library_versions() -> dict[str, str]:
+    return {name: version(name) for name in _LIBRARIES}
