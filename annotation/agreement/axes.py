@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotation.agreement.bootstrap import Bootstrap
-from annotation.agreement.judged import Axis, JudgedItem, Placed, placed_entities
+from annotation.agreement.judged import Axis, JudgedItem, Outcome, Placed, placed_entities
 from annotation.agreement.raters import MISSING, Agreement, Ratings, agreement
-from annotation.labels import Answer
 
 MOST_PAIRS_IN_BREAKDOWNS = 15
 """With more pairs than six annotators make, each has too little of one type or system."""
@@ -27,13 +26,13 @@ class EntityAgreement:
 
 def entity_agreement(items: Sequence[JudgedItem], bootstrap: Bootstrap) -> EntityAgreement:
     """From independent answers. "Unsure", "not an entity" and added entities stay out."""
-    entities = [p for p in placed_entities(items) if p.entity.labels and not p.entity.added]
+    entities = placed_entities(items)
     ratings = _ratings(entities)
     raters = ratings[Axis.ORIGIN].full_number
     few_pairs = len(ratings[Axis.ORIGIN].overlapping_pairs()) <= MOST_PAIRS_IN_BREAKDOWNS
 
     def among(rows: Sequence[int], *, pairwise: bool) -> ByAxis:
-        subsets = {axis: ratings[axis].where(rows) for axis in Axis}
+        subsets = {axis: ratings[axis].where(np.array(rows, dtype=np.int64)) for axis in Axis}
         pairs = subsets[Axis.ORIGIN].overlapping_pairs() if pairwise else []
         return {axis: agreement(subsets[axis], bootstrap, pairs, raters) for axis in Axis}
 
@@ -54,23 +53,19 @@ def entity_agreement(items: Sequence[JudgedItem], bootstrap: Bootstrap) -> Entit
 
 
 def _ratings(entities: Sequence[Placed]) -> dict[Axis, Ratings]:
-    annotators = tuple(sorted({j.annotator for p in entities for j in p.entity.labels}))
+    outcomes: dict[Outcome, int] = {}
+    rows = [outcomes.setdefault(entity.outcome, len(outcomes)) for _, entity in entities]
+    annotators = tuple(sorted({j.annotator for o in outcomes if not o.added for j in o.labels}))
     column = {name: index for index, name in enumerate(annotators)}
-    distinct: dict[Answer, int] = {}
-    rows, columns, answers = [], [], []
-    for row, placed in enumerate(entities):
-        for label in placed.entity.labels:
-            if label.independent:
-                rows.append(row)
-                columns.append(column[label.annotator])
-                answers.append(distinct.setdefault(label.independent, len(distinct)))
-    documents = np.array([placed.item.document for placed in entities], dtype=np.int64)
+    documents = np.array([item.document for item, _ in entities], dtype=np.int64)
 
     def on(axis: Axis) -> Ratings:
-        chosen = (axis.class_of(answer) for answer in distinct)
-        code = np.array([axis.classes.index(name) if name else MISSING for name in chosen])
-        codes = np.full((len(entities), len(annotators)), MISSING, dtype=np.int8)
-        codes[rows, columns] = code[answers]
-        return Ratings("entity", axis.classes, annotators, codes, documents)
+        classes = axis.classes
+        codes = np.full((len(outcomes), len(annotators)), MISSING, dtype=np.int8)
+        for outcome, row in outcomes.items():
+            for label in () if outcome.added else outcome.labels:
+                if chosen := axis.class_of(label.independent):
+                    codes[row, column[label.annotator]] = classes.index(chosen)
+        return Ratings("entity", classes, annotators, codes[rows], documents)
 
     return {axis: on(axis) for axis in Axis}

@@ -6,6 +6,7 @@ each row is taken, and all the draws together are one matrix product.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,7 +18,7 @@ Integers = NDArray[np.int64]
 Statistic = Callable[[Floats], Floats]
 """From sums in the last axis to a figure; NaN where that is undefined."""
 
-_CELLS_AT_ONCE = 200_000
+_CELLS_AT_ONCE = 50_000
 
 
 def tally(
@@ -30,19 +31,23 @@ def tally(
     """
     distinct, rows = np.unique(np.asarray(documents, dtype=np.int64), return_inverse=True)
     places = rows * size + np.asarray(cells, dtype=np.int64)
-    if weights is not None:
-        # Rounding depends on the order of a sum, so the values decide that order.
-        weights = np.asarray(weights, dtype=float)
-        order = np.argsort(weights)
-        places, weights = places[order], weights[order]
-    sums = np.bincount(places, weights, minlength=len(distinct) * size)
-    return sums.reshape(len(distinct), size).astype(float)
+    return _sums(places, len(distinct) * size, weights).reshape(len(distinct), size)
 
 
 def sum_by_document(documents: ArrayLike, *columns: ArrayLike) -> Floats:
     """One row for each document, with the sum of each column."""
-    first_cell = np.zeros(np.shape(documents), dtype=np.int64)
-    return np.hstack([tally(documents, first_cell, 1, column) for column in columns])
+    distinct, rows = np.unique(np.asarray(documents, dtype=np.int64), return_inverse=True)
+    return np.column_stack([_sums(rows, len(distinct), column) for column in columns])
+
+
+def _sums(places: Integers, size: int, values: ArrayLike | None) -> Floats:
+    if values is not None:
+        values = np.asarray(values, dtype=float)
+        if (values != np.floor(values)).any():
+            # Rounding depends on the order of a sum, so the values decide that order.
+            order = np.argsort(values)
+            places, values = places[order], values[order]
+    return np.bincount(places, values, minlength=size).astype(float)
 
 
 def sorted_rows(rows: Floats) -> Floats:
@@ -78,7 +83,6 @@ class Resampled:
         return Estimate(value, interval, n, self.documents, len(drawn) - len(kept), None, warning)
 
 
-@dataclass(frozen=True, slots=True)
 class Bootstrap:
     """Draws as many documents as there are, with replacement (Efron 1979).
 
@@ -86,12 +90,18 @@ class Bootstrap:
     depends on its own data alone: not on ids, on row order or on the other figures.
     """
 
-    draws: int = 1000
-    seed: int = 0
+    def __init__(self, draws: int = 1000, seed: int = 0) -> None:
+        self.draws = draws
+        self.seed = seed
+        self._times_taken = lru_cache(maxsize=6)(self._draw)
 
     def resample(self, rows: Floats) -> Resampled:
         rows = sorted_rows(rows)
-        draws = self._draw(rows) if len(rows) > 1 else rows[:0]
+        draws = rows[:0]
+        if len(rows) > 1:
+            draws = np.vstack(
+                [block.astype(float) @ rows for block in self._times_taken(len(rows))]
+            )
         return Resampled(rows.sum(axis=0), draws, len(rows))
 
     def mean(
@@ -114,21 +124,16 @@ class Bootstrap:
         resampled = self.resample(sum_by_document(documents, w * x, w))
         return resampled.estimate(lambda s: divide(s[..., 0], s[..., 1]), len(x), undefined)
 
-    def _draw(self, rows: Floats) -> Floats:
+    def _draw(self, size: int) -> list[NDArray[np.uint8]]:
+        """How often each draw takes each row, in blocks of draws that fit a processor's cache."""
         # Unlike Generator's, RandomState's stream is promised to stay the same in every numpy.
         random = np.random.RandomState(self.seed)
-        size = len(rows)
-        starts = np.flatnonzero(np.r_[True, (rows[1:] != rows[:-1]).any(axis=1)])
-        if 8 * len(starts) <= size:
-            # Counts repeat a lot, and drawing the distinct rows is the same, at less cost.
-            chances = np.diff(np.r_[starts, size]) / size
-            return random.multinomial(size, chances, self.draws).astype(float) @ rows[starts]
         step = max(1, _CELLS_AT_ONCE // size)
         blocks = []
         for done in range(0, self.draws, step):
             count = min(step, self.draws - done)
-            picks = random.randint(size, size=(count, size), dtype=np.int64)
+            picks = (random.random_sample((count, size)) * size).astype(np.int64)
             picks += size * np.arange(count)[:, None]
-            times = np.bincount(picks.ravel(), minlength=count * size).reshape(count, size)
-            blocks.append(times.astype(float) @ rows)
-        return np.vstack(blocks)
+            times = np.bincount(picks.ravel(), minlength=count * size)
+            blocks.append(times.astype(np.uint8).reshape(count, size))
+        return blocks

@@ -4,36 +4,37 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from annotation.agreement.judged import JudgedEntity, JudgedItem
+from annotation.agreement.judged import JudgedItem, Outcome, count_outcomes
 from annotation.labels import Origin, Status, Usage
 
 
-def _open(entity: JudgedEntity) -> bool:
-    return bool(entity.final and entity.final.status is Status.ANSWERED)
+def _open(outcome: Outcome) -> bool:
+    return bool(outcome.final and outcome.final.status is Status.ANSWERED)
 
 
-def _ended(entity: JudgedEntity, status: Status) -> bool:
-    return bool(entity.final and entity.final.status is status)
+def _ended(outcome: Outcome, status: Status) -> bool:
+    return bool(outcome.final and outcome.final.status is status)
 
 
-def _answered(entity: JudgedEntity, status: Status) -> bool:
-    return any(label.answer.status is status for label in entity.labels)
+def _answered(outcome: Outcome, status: Status) -> bool:
+    return any(label.answer.status is status for label in outcome.labels)
 
 
-STATES: dict[str, Callable[[JudgedEntity], bool]] = {
-    "settled": lambda e: bool(e.final and e.final.origin and e.final.usage),
-    "waiting": lambda e: e.final is None,
-    "unresolved_origin": lambda e: _open(e) and not (e.final and e.final.origin),
-    "unresolved_usage": lambda e: _open(e) and not (e.final and e.final.usage),
-    "adjudicated": lambda e: e.verdict is not None,
-    "unsure": lambda e: _ended(e, Status.UNSURE),
-    "not_entity": lambda e: _ended(e, Status.NOT_ENTITY),
-    "added": lambda e: e.added,
-    "added_confirmed": lambda e: e.added and bool(e.verdict and e.verdict.origin),
-    "answered_unsure": lambda e: _answered(e, Status.UNSURE),
-    "answered_not_entity": lambda e: _answered(e, Status.NOT_ENTITY),
-    "preselected": lambda e: any(label.suggested for label in e.labels),
-    "revised": lambda e: any(label.answer != label.independent for label in e.labels),
+STATES: dict[str, Callable[[Outcome], bool]] = {
+    "settled": lambda o: bool(o.final and o.final.origin and o.final.usage),
+    "waiting": lambda o: o.final is None,
+    "unresolved_origin": lambda o: _open(o) and not (o.final and o.final.origin),
+    "unresolved_usage": lambda o: _open(o) and not (o.final and o.final.usage),
+    "adjudicated": lambda o: o.verdict is not None,
+    "unsure": lambda o: _ended(o, Status.UNSURE),
+    "not_entity": lambda o: _ended(o, Status.NOT_ENTITY),
+    "added": lambda o: o.added,
+    "added_confirmed": lambda o: o.added and bool(o.verdict and o.verdict.origin),
+    "corrected": lambda o: o.corrected,
+    "answered_unsure": lambda o: _answered(o, Status.UNSURE),
+    "answered_not_entity": lambda o: _answered(o, Status.NOT_ENTITY),
+    "preselected": lambda o: any(label.suggested for label in o.labels),
+    "revised": lambda o: any(label.answer != label.independent for label in o.labels),
 }
 """What can be said of an entity. Several can hold at once."""
 
@@ -55,6 +56,8 @@ class Counts:
     summaries: int
     finished: int
     entities: int
+    designs: dict[str, int]
+    """Summaries by the design that drew them."""
     states: dict[str, int]
     annotators: dict[str, AnnotatorCounts]
 
@@ -66,18 +69,25 @@ class OriginCount:
 
 
 def study_counts(items: Sequence[JudgedItem], simulated: frozenset[str]) -> Counts:
-    entities = [entity for item in items for entity in item.entities]
-    labels = [label for entity in entities for label in entity.labels]
-    statuses = Counter((label.annotator, label.answer.status) for label in labels)
-    preselected = Counter(label.annotator for label in labels if label.suggested)
+    outcomes = count_outcomes(items)
+    statuses: Counter[tuple[str, Status]] = Counter()
+    preselected: Counter[str] = Counter()
+    for outcome, n in outcomes.items():
+        for label in outcome.labels:
+            statuses[label.annotator, label.answer.status] += n
+            preselected[label.annotator] += n * label.suggested
     read = Counter(reader for item in items for reader in item.readers)
     marks = Counter(mark.annotator for item in items for mark in item.marks)
     return Counts(
         documents=len({item.document for item in items}),
         summaries=len(items),
         finished=sum(item.finished for item in items),
-        entities=len(entities),
-        states={state: sum(map(holds, entities)) for state, holds in STATES.items()},
+        entities=outcomes.total(),
+        designs=dict(sorted(Counter(item.design for item in items if item.design).items())),
+        states={
+            state: sum(n for outcome, n in outcomes.items() if holds(outcome))
+            for state, holds in STATES.items()
+        },
         annotators={
             name: AnnotatorCounts(
                 simulated=name in simulated,
@@ -95,7 +105,10 @@ def study_counts(items: Sequence[JudgedItem], simulated: frozenset[str]) -> Coun
 
 def origin_counts(items: Sequence[JudgedItem]) -> dict[Origin, OriginCount]:
     """Final labels. Each axis is settled apart, so `n` includes an unresolved usage."""
-    finals = Counter((e.final.origin, e.final.usage) for i in items for e in i.entities if e.final)
+    finals: Counter[tuple[Origin | None, Usage | None]] = Counter()
+    for outcome, n in count_outcomes(items).items():
+        if outcome.final:
+            finals[outcome.final.origin, outcome.final.usage] += n
     return {
         origin: OriginCount(
             n=sum(finals[origin, usage] for usage in (*Usage, None)),

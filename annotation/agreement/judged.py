@@ -3,7 +3,8 @@
 Ids only tell things apart and make links. No figure depends on their values or on row order.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -11,6 +12,11 @@ from typing import NamedTuple
 from annotation.agreement.detectors import Detector
 from annotation.labels import Answer, FinalLabel, MarkLabel, Origin, Usage
 from pipeline.entities import MatchKind
+
+BALANCED = "balanced"
+"""The design that draws entities with unequal chances."""
+HARD = "hard"
+"""The design that takes the summaries on which detectors disagree."""
 
 
 class Axis(StrEnum):
@@ -48,26 +54,41 @@ class Judgement:
     suggested: bool = False
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Outcome:
+    """All that people said of an entity.
+
+    Most entities of a large study share theirs with many others. It compares by identity, so
+    that what follows from one is worked out once and then looked up at little cost.
+    """
+
+    labels: tuple[Judgement, ...] = ()
+    verdict: Answer | None = None
+    final: FinalLabel | None = None
+    added: bool = False
+    """An annotator added the entity, so it was not drawn, and not put to the others."""
+    corrected: bool = False
+    """Someone corrected its boundary."""
+
+    def independent_answer(self, annotator: str) -> Answer | None:
+        """None also for an added entity, which only those who noticed it could label."""
+        own = (label.independent for label in self.labels if label.annotator == annotator)
+        return None if self.added else next(own, None)
+
+
 @dataclass(frozen=True, slots=True)
 class JudgedEntity:
     id: int
+    outcome: Outcome
     type: str = ""
     match: MatchKind | None = None
     rule: str | None = None
     weight: float = 1.0
     """The inverse of its chance of being drawn."""
-    added: bool = False
-    """An annotator added it, so it was not drawn, and not put to the others."""
-    labels: tuple[Judgement, ...] = ()
-    verdict: Answer | None = None
-    final: FinalLabel | None = None
 
     @property
     def unmatched(self) -> bool:
-        return self.match in (MatchKind.VARIATION, MatchKind.NONE)
-
-    def independent_answer(self, annotator: str) -> Answer | None:
-        return next((j.independent for j in self.labels if j.annotator == annotator), None)
+        return self.match is not None and self.match is not MatchKind.EXACT
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,25 +97,28 @@ class JudgedMark:
     labels: tuple[MarkLabel, ...]
     start: int | None = None
     end: int | None = None
-    independent: bool = True
 
 
 @dataclass(frozen=True, slots=True)
 class JudgedItem:
+    """A summary that is up for annotation, or that came with people's marks."""
+
     id: int
+    """The summary's."""
     document: int
     entities: tuple[JudgedEntity, ...] = ()
     systems: tuple[str, ...] = ()
     """Several where identical summaries were labelled once."""
-    sample: str = ""
-    """The name of the draw that put it up, if one did."""
+    sample: int | None = None
+    """The number of the draw that put it up, if one did."""
+    design: str = ""
     all_entities: bool = True
-    """False where the design draws only some of a summary's entities."""
+    """False where only some of a summary's entities are, or could have been, asked about."""
     finished: bool = True
     readers: tuple[str, ...] = ()
     """Who has finished it."""
     text_readers: tuple[str, ...] = ()
-    """Those of them who read the whole text for free spans."""
+    """Who read the whole text for free spans."""
     readers_assumed: bool = False
     marks: tuple[JudgedMark, ...] = ()
     scores: Mapping[str, float] = field(default_factory=dict)
@@ -106,8 +130,12 @@ class Placed(NamedTuple):
     entity: JudgedEntity
 
 
-def placed_entities(items: Sequence[JudgedItem]) -> Iterator[Placed]:
-    return (Placed(item, entity) for item in items for entity in item.entities)
+def placed_entities(items: Sequence[JudgedItem]) -> list[Placed]:
+    return [Placed(item, entity) for item in items for entity in item.entities]
+
+
+def count_outcomes(items: Sequence[JudgedItem]) -> Counter[Outcome]:
+    return Counter(entity.outcome for item in items for entity in item.entities)
 
 
 @dataclass(frozen=True, slots=True)

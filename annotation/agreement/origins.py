@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from annotation.agreement.bootstrap import Bootstrap, Floats, Integers
 from annotation.agreement.classification import Classification, classify
 from annotation.agreement.estimates import Estimate
-from annotation.agreement.judged import JudgedItem, Placed, placed_entities
+from annotation.agreement.judged import BALANCED, JudgedItem, Placed, placed_entities
 from annotation.labels import Origin, Usage
 from pipeline.entities import MatchKind
 
@@ -55,7 +55,7 @@ class RuleResult:
 
 @dataclass(frozen=True, slots=True)
 class OriginFindings:
-    sample: str | None
+    sample: int | None
     """None for the whole study."""
     weighted: bool
     n: int
@@ -74,13 +74,15 @@ def origin_findings(
 
     Weights of different samples stand for different populations, so they are never mixed.
     """
-    settled = [p for p in placed_entities(items) if p.entity.final and p.entity.final.origin]
+    settled = [p for p in placed_entities(items) if (f := p.entity.outcome.final) and f.origin]
     findings = [_findings(settled, None, False, bootstrap)]
-    for sample in sorted({p.item.sample for p in settled if not p.item.all_entities}):
-        own = [p for p in settled if p.item.sample == sample and not p.item.all_entities]
+    for sample in sorted({p.item.sample or 0 for p in settled if p.item.design == BALANCED}):
+        own = [p for p in settled if p.item.sample == sample]
         if len(own) < len(settled):
             findings.append(_findings(own, sample, False, bootstrap))
-        findings.append(_findings([p for p in own if not p.entity.added], sample, True, bootstrap))
+        findings.append(
+            _findings([p for p in own if not p.entity.outcome.added], sample, True, bootstrap)
+        )
     return tuple(findings)
 
 
@@ -100,9 +102,9 @@ class _Columns:
 
 
 def _findings(
-    entities: Sequence[Placed], sample: str | None, weighted: bool, bootstrap: Bootstrap
+    entities: Sequence[Placed], sample: int | None, weighted: bool, bootstrap: Bootstrap
 ) -> OriginFindings:
-    finals = [p.entity.final for p in entities if p.entity.final]
+    finals = [p.entity.outcome.final for p in entities if p.entity.outcome.final]
     columns = _Columns(
         documents=np.array([p.item.document for p in entities], dtype=np.int64),
         weights=np.array([p.entity.weight if weighted else 1.0 for p in entities]),
@@ -115,7 +117,9 @@ def _findings(
     inside = np.isin(columns.origin, [origin for origin in Origin if origin.in_document])
     everything = np.ones_like(inside)
     # What the tagger missed is no part of NEHR.
-    tagged = (columns.match != "") & np.array([not p.entity.added for p in entities], dtype=bool)
+    tagged = (columns.match != "") & np.array(
+        [not p.entity.outcome.added for p in entities], dtype=bool
+    )
     crossed = Counter(
         zip(columns.match[tagged].tolist(), columns.origin[tagged].tolist(), strict=True)
     )

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 from typing import TypeVar
 
-from annotation.agreement.judged import JudgedItem
+from annotation.agreement.judged import JudgedItem, Outcome
 from annotation.labels import Answer, MarkLabel, Origin, Status, Usage
 
 
@@ -91,34 +92,48 @@ class BinaryRule:
         return f"A summary is hallucinated if its {self.pooling} label is {labels}."
 
 
-def basis_of(item: JudgedItem) -> Basis | None:
-    """None where silence says nothing: it is unfinished, or only some entities were judged."""
-    if item.text_readers:
-        return Basis.TEXT
-    if item.finished and item.all_entities and item.readers:
-        return Basis.ENTITIES
-    return None
+def readers_of(item: JudgedItem, basis: Basis) -> Sequence[str]:
+    """Those whose silence on this summary means that they found nothing wrong."""
+    if basis is Basis.TEXT:
+        return item.text_readers
+    if not item.all_entities:
+        return ()
+    return [name for name in item.readers if name not in item.text_readers]
 
 
-def readings_of(item: JudgedItem, *, independent: bool = False) -> Readings:
+def can_pool(item: JudgedItem, basis: Basis) -> bool:
+    """Whether no reading is still due. Those of an imported batch are all in."""
+    done = item.finished or (basis is Basis.TEXT and item.readers_assumed)
+    return done and bool(readers_of(item, basis))
+
+
+def readings_of(item: JudgedItem, basis: Basis, *, independent: bool = False) -> Readings:
     """Each reader's marks, and their entity labels as the FaithBench export maps them.
 
     A verdict stands in for an answer, unless only `independent` labels are asked for.
     """
-    readings: dict[str, list[Severity]] = {name: [] for name in item.text_readers or item.readers}
+    readings: dict[str, list[Severity]] = {name: [] for name in readers_of(item, basis)}
     for mark in item.marks:
-        if mark.annotator in readings and (mark.independent or not independent):
+        if mark.annotator in readings:
             readings[mark.annotator] += map(_mark_severity, mark.labels)
     for entity in item.entities:
-        for label in entity.labels:
-            answer = label.independent if independent else entity.verdict or label.answer
-            if answer and label.annotator in readings and (severity := _severity(answer)):
-                readings[label.annotator].append(severity)
+        for annotator, severity in _severities(entity.outcome, independent):
+            if annotator in readings:
+                readings[annotator].append(severity)
     return readings
 
 
 def _mark_severity(label: MarkLabel) -> Severity:
     return Severity(label.partition(".")[0].lower())
+
+
+@lru_cache(maxsize=4096)
+def _severities(outcome: Outcome, independent: bool) -> list[tuple[str, Severity]]:
+    answers = (
+        (label.annotator, label.independent if independent else outcome.verdict or label.answer)
+        for label in outcome.labels
+    )
+    return [(name, s) for name, answer in answers if answer and (s := _severity(answer))]
 
 
 def _severity(answer: Answer) -> Severity | None:

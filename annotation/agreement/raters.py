@@ -32,7 +32,7 @@ class Ratings:
     """A row for each unit, a column for each annotator: a class's index, or MISSING."""
     documents: Integers
 
-    def where(self, rows: NDArray[np.bool_] | Sequence[int]) -> "Ratings":
+    def where(self, rows: Integers) -> "Ratings":
         return replace(self, codes=self.codes[rows], documents=self.documents[rows])
 
     @property

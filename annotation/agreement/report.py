@@ -30,7 +30,8 @@ class Report:
     usage: UsageFindings
     summaries: tuple[SummaryFindings, ...]
     binary_rule: BinaryRule
-    bootstrap: Bootstrap
+    draws: int
+    seed: int
 
     def as_json(self) -> str:
         """Strict JSON: a NaN would be a fault of ours, and raises."""
@@ -58,5 +59,6 @@ def build_report(
         usage=usage_findings(data.items, bootstrap),
         summaries=summary_findings(data.items, data.detectors, rule, bootstrap),
         binary_rule=rule,
-        bootstrap=bootstrap,
+        draws=bootstrap.draws,
+        seed=bootstrap.seed,
     )

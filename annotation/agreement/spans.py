@@ -42,7 +42,7 @@ def _marked(item: JudgedItem, reader: str) -> int:
     """A bit for each character."""
     bits = 0
     for mark in item.marks:
-        if mark.annotator == reader and mark.independent and mark.end and mark.start is not None:
+        if mark.annotator == reader and mark.end and mark.start is not None:
             bits |= (1 << mark.end) - (1 << mark.start)
     return bits
 

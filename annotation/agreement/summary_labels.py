@@ -17,8 +17,9 @@ from annotation.agreement.pooling import (
     Pooling,
     Readings,
     Severity,
-    basis_of,
+    can_pool,
     pool,
+    readers_of,
     readings_of,
     worst,
 )
@@ -60,7 +61,7 @@ def summary_findings(
     bootstrap: Bootstrap,
 ) -> tuple[SummaryFindings, ...]:
     """One for each basis that the study has. An item counts once, however many systems made it."""
-    groups = ((basis, [item for item in items if basis_of(item) is basis]) for basis in Basis)
+    groups = ((basis, [item for item in items if readers_of(item, basis)]) for basis in Basis)
     return tuple(
         _findings(basis, group, detectors, rule, bootstrap) for basis, group in groups if group
     )
@@ -73,15 +74,15 @@ def _findings(
     rule: BinaryRule,
     bootstrap: Bootstrap,
 ) -> SummaryFindings:
-    finished = [(item, readings_of(item)) for item in items if item.finished]
+    finished = [(item, readings_of(item, basis)) for item in items if can_pool(item, basis)]
     sides = ((item, rule.hallucinated(readings)) for item, readings in finished)
     decided = [(item, side) for item, side in sides if side is not None]
     systems = sorted({system for item, _ in decided for system in item.systems})
-    own = [(item.document, readings_of(item, independent=True)) for item in items]
+    own = [(item.document, readings_of(item, basis, independent=True)) for item in items]
     return SummaryFindings(
         basis=basis,
         n=len(finished),
-        readers_assumed=sum(item.readers_assumed for item in items),
+        readers_assumed=sum(item.readers_assumed for item in items if basis is Basis.TEXT),
         pooled={pooling: _pooled([r for _, r in finished], pooling) for pooling in Pooling},
         hallucinated=_hallucinated(decided),
         hallucinated_by_system={
@@ -94,7 +95,7 @@ def _findings(
         binary_agreement=_agreement(
             own, ("consistent", "hallucinated"), rule.reached_by, bootstrap
         ),
-        spans=span_overlaps(items, bootstrap),
+        spans=span_overlaps(items, bootstrap) if basis is Basis.TEXT else (),
     )
 
 

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations
 from math import fsum
 
 from annotation.agreement.bootstrap import Bootstrap
 from annotation.agreement.estimates import Estimate
-from annotation.agreement.judged import JudgedEntity, JudgedItem
+from annotation.agreement.judged import JudgedItem, Outcome, count_outcomes
 from annotation.labels import Status, Usage
 
 _ByDocument = dict[int, list[float]]
@@ -39,7 +40,7 @@ class UsageFindings:
     shared: int
     """Summaries that count for more than one system."""
     partly_labelled: int
-    """Summaries left out because their design drew only some entities."""
+    """Summaries left out because only some of their entities were asked about."""
     unresolved: int
     """Entities left out of the final column because their usage is not settled."""
 
@@ -52,19 +53,19 @@ def usage_findings(items: Sequence[JudgedItem], bootstrap: Bootstrap) -> UsageFi
     """
     whole = [item for item in items if item.all_entities and item.systems]
     finished = [item for item in whole if item.finished]
-    systems = sorted({system for item in whole for system in item.systems})
-    annotators = sorted({j.annotator for i in whole for e in i.entities for j in e.labels})
-    empty = [item for item in finished if not any(map(_is_entity, item.entities))]
+    systems = sorted({system for item in whole if item.entities for system in item.systems})
+    annotators = sorted({j.annotator for outcome in count_outcomes(whole) for j in outcome.labels})
+    empty = [item for item in finished if not any(_is_entity(e.outcome) for e in item.entities)]
     return UsageFindings(
         columns=tuple(_column(whole, systems, name, bootstrap) for name in (*annotators, None)),
         summaries={name: sum(name in item.systems for item in finished) for name in systems},
         without_entities={name: sum(name in item.systems for item in empty) for name in systems},
         shared=sum(len(item.systems) > 1 for item in finished),
-        partly_labelled=sum(not item.all_entities for item in items),
+        partly_labelled=sum(bool(item.entities) for item in items if not item.all_entities),
         unresolved=sum(
-            _is_entity(entity) and not (entity.final and entity.final.usage)
-            for item in finished
-            for entity in item.entities
+            n
+            for outcome, n in count_outcomes(finished).items()
+            if _is_entity(outcome) and not usage_in_column(outcome, None)
         ),
     )
 
@@ -73,27 +74,28 @@ def counts_in_column(item: JudgedItem, annotator: str | None) -> bool:
     return item.all_entities and (item.finished if annotator is None else annotator in item.readers)
 
 
-def usage_in_column(entity: JudgedEntity, annotator: str | None) -> Usage | None:
+def usage_in_column(outcome: Outcome, annotator: str | None) -> Usage | None:
     if annotator is None:
-        return entity.final.usage if entity.final else None
-    if entity.added or not _is_entity(entity):
+        return outcome.final.usage if outcome.final else None
+    if not _is_entity(outcome):
         return None
-    answer = entity.independent_answer(annotator)
+    answer = outcome.independent_answer(annotator)
     return answer.usage if answer else None
 
 
-def _is_entity(entity: JudgedEntity) -> bool:
-    return not (entity.final and entity.final.status is Status.NOT_ENTITY)
+def _is_entity(outcome: Outcome) -> bool:
+    return not (outcome.final and outcome.final.status is Status.NOT_ENTITY)
 
 
 def _column(
     items: Sequence[JudgedItem], systems: Sequence[str], annotator: str | None, bootstrap: Bootstrap
 ) -> UsageColumn:
     shares: dict[str, _ByDocument] = {system: defaultdict(list) for system in systems}
+    usage_of = cache(lambda outcome: usage_in_column(outcome, annotator))
     for item in items:
         if not counts_in_column(item, annotator):
             continue
-        usages = [usage for e in item.entities if (usage := usage_in_column(e, annotator))]
+        usages = [usage for e in item.entities if (usage := usage_of(e.outcome))]
         if usages:
             for system in item.systems:
                 shares[system][item.document].append(

@@ -1,0 +1,42 @@
+"""Declares which imported scores are detectors."""
+
+from collections.abc import Callable, Iterable
+
+from django.db import transaction
+
+from annotation.agreement.detectors import Detector
+from annotation.errors import NotFound
+from annotation.formats.snapshot import SnapshotSettings
+from annotation.models import Study
+
+
+def declared_detectors(study: Study) -> list[Detector]:
+    return [Detector.from_json(declared) for declared in study.detectors]
+
+
+def declare_detector(study: Study, detector: Detector) -> None:
+    """Adds it, or replaces the one of its name."""
+    _rewrite(study, lambda declared: [*declared, detector])
+
+
+def remove_detector(study: Study, name: str) -> None:
+    if name not in {detector.name for detector in declared_detectors(study)}:
+        raise NotFound(f'This study declares no detector "{name}".')
+    _rewrite(study, lambda declared: [d for d in declared if d.name != name])
+
+
+def adopt_settings(study: Study, settings: SnapshotSettings) -> None:
+    """Takes from an imported snapshot what the study hasn't set for itself."""
+    theirs = [Detector.from_json(declared) for declared in settings.detectors]
+    _rewrite(study, lambda declared: [*theirs, *declared])
+    if not study.guidelines:
+        study.guidelines = settings.guidelines
+        study.save(update_fields=["guidelines"])
+
+
+@transaction.atomic
+def _rewrite(study: Study, change: Callable[[list[Detector]], Iterable[Detector]]) -> None:
+    stored = Study.objects.select_for_update().get(pk=study.pk)
+    by_name = {detector.name: detector for detector in change(declared_detectors(stored))}
+    study.detectors = [by_name[name].as_json() for name in sorted(by_name)]
+    study.save(update_fields=["detectors"])

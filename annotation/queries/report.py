@@ -1,0 +1,49 @@
+"""A study's report, from the database."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from annotation.agreement.detectors import study_detectors
+from annotation.agreement.judged import StudyData
+from annotation.agreement.pooling import BinaryRule
+from annotation.models import Study, User
+from annotation.queries.consistency import consistent_read
+from annotation.queries.judged import judged_items
+from annotation.queries.system_scores import reported_run, study_systems
+
+if TYPE_CHECKING:
+    from annotation.agreement.report import Report
+
+
+@dataclass(frozen=True, slots=True)
+class ReportOptions:
+    run: int | None = None
+    """For Tables 1 and 3. What people judged is reported whole, whichever run it came from."""
+    rule: BinaryRule = field(default_factory=BinaryRule)
+
+
+def study_data(
+    study: Study, run: int | None = None, rename: Callable[[str], str] = str
+) -> StudyData:
+    """All that the report needs, as of one moment. `rename` can give annotators pseudonyms."""
+    detectors = study_detectors(study.detectors)
+    with consistent_read():
+        reported = reported_run(study, run)
+        users = list(User.objects.values_list("pk", "username", "is_simulated"))
+        names = {pk: rename(username) for pk, username, _ in users}
+        return StudyData(
+            items=judged_items(study, detectors, names.__getitem__),
+            systems=study_systems(study, reported),
+            run=reported.number if reported else None,
+            detectors=detectors,
+            simulated=frozenset(names[pk] for pk, _, simulated in users if simulated),
+        )
+
+
+def study_report(
+    study: Study, options: ReportOptions, rename: Callable[[str], str] = str
+) -> "Report":
+    from annotation.agreement.report import build_report  # Loads numpy.
+
+    return build_report(study_data(study, options.run, rename), options.rule)

@@ -1,0 +1,80 @@
+"""Reads the summaries of each selector and imported system."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+
+from annotation.agreement.judged import ScoredSummary, System
+from annotation.errors import NotFound
+from annotation.models import Item, Run, Selection, Study, Summary
+from pipeline.selection import Selector
+
+UNNAMED = "(unnamed)"
+
+# As in the paper: the baselines, then its method, then the oracles.
+_ORDER: list[str] = [
+    Selector.BEAM,
+    Selector.BEST_PROBABILITY,
+    Selector.ENTAILMENT,
+    Selector.MIN_NEHR,
+    Selector.MIN_NEHR_EXACT,
+    Selector.MAX_ROUGE,
+    Selector.MIN_ROUGE,
+]
+
+
+def runs_with_picks(study: Study) -> QuerySet[Run]:
+    """The latest first."""
+    picks = Selection.objects.filter(summary__run=OuterRef("pk"))
+    return study.runs.filter(Exists(picks)).order_by("-number")
+
+
+def reported_run(study: Study, number: int | None) -> Run | None:
+    """That run, or else the latest that generated anything."""
+    if number is None:
+        return runs_with_picks(study).first()
+    if run := study.runs.filter(number=number).first():
+        return run
+    known = ", ".join(map(str, study.runs.order_by("number").values_list("number", flat=True)))
+    advice = f"Its runs are: {known}." if known else "It has no run yet."
+    raise NotFound(f'Study "{study.slug}" has no run {number}. {advice}')
+
+
+def imported_summaries(study: Study) -> QuerySet[Summary]:
+    """Without those for practice and checks, whose errors may be planted."""
+    aside = [Item.Kind.PRACTICE, Item.Kind.CHECK]
+    return study.summaries.filter(run=None).exclude(item__kind__in=aside)
+
+
+def study_systems(study: Study, run: Run | None) -> tuple[System, ...]:
+    picks = _by_name(run.candidates.annotate(name=F("selections__selector"))) if run else {}
+    imported = _by_name(imported_summaries(study).annotate(name=F("system")))
+    return (
+        *(_system(name, False, picks[name]) for name in _ORDER if name in picks),
+        *(_system(name or UNNAMED, True, imported[name]) for name in sorted(imported)),
+    )
+
+
+def _by_name(summaries: QuerySet[Any]) -> dict[str, list[ScoredSummary | None]]:
+    """None stands for a summary that is not scored."""
+    rows = (
+        summaries.filter(name__isnull=False)
+        .values("pk", "name")
+        .annotate(found=Count("entities", filter=Q(entities__added=False)))
+        .values_list(
+            *("name", "scored", "document", "found", "nehr", "nehr_exact"),
+            *("rouge1", "rouge2", "rouge_l"),
+        )
+    )
+    groups: dict[str, list[ScoredSummary | None]] = defaultdict(list)
+    for group, scored, document, found, nehr, nehr_exact, one, two, longest in rows:
+        rouge = None if None in (one, two, longest) else (one, two, longest)
+        summary = ScoredSummary(document, found, nehr, nehr_exact, rouge)
+        groups[group].append(summary if scored else None)
+    return groups
+
+
+def _system(name: str, imported: bool, summaries: list[ScoredSummary | None]) -> System:
+    scored = tuple(filter(None, summaries))
+    return System(name, imported, scored, len(summaries) - len(scored))
