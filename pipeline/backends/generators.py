@@ -1,5 +1,6 @@
 """Candidates from any transformers sequence-to-sequence or chat model."""
 
+import gc
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +9,9 @@ from typing import Any
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
 
+from pipeline.backends.decoding.bart.decoder import BartDecoder, can_tune
+from pipeline.backends.decoding.bart.network import Reader, Writer
+from pipeline.backends.decoding.bart.rules import Rules
 from pipeline.backends.decoding.batching import decode_in_batches
 from pipeline.backends.decoding.interface import Decoder, Hypothesis, Request
 from pipeline.backends.decoding.lengths import max_input_tokens, settle_generation_config
@@ -17,6 +21,8 @@ from pipeline.backends.loading import load_pretrained, load_weights, loading, re
 from pipeline.backends.prompts import Prompt
 from pipeline.candidates import Candidate, Checkpoint, Decoding, Generation, Generator
 from pipeline.errors import ModelError, NehrError
+
+SAFE_IN_FLOAT16 = {"bart", "mbart"}
 
 
 def load_generator(name: str, device: torch.device, prompt: str | None = None) -> Generator:
@@ -29,15 +35,23 @@ def load_generator(name: str, device: torch.device, prompt: str | None = None) -
         config = load_pretrained(AutoConfig, name)
         tokenizer = load_pretrained(AutoTokenizer, name)
         loader = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
-        model = load_weights(loader, name, dtype=choose_dtype(device, wide_range=True))
+        dtype = choose_dtype(device, wide_range=config.model_type not in SAFE_IN_FLOAT16)
+        model = load_weights(loader, name, dtype=dtype)
+        revision = revision_of(model)
         settle_generation_config(model, tokenizer)
-        return TransformersGenerator(
-            name=name,
-            revision=revision_of(model),
-            tokenizer=tokenizer,
-            prompt=Prompt(prompt, config, tokenizer, max_input_tokens(model, tokenizer)),
-            decoder=StockDecoder(model.to(device)),
-        )
+        template = Prompt(prompt, config, tokenizer, max_input_tokens(model, tokenizer))
+        decoder: Decoder
+        if can_tune(model):
+            writer, rules = Writer(model, device), Rules.of(model.generation_config)
+            # The writer has copied its half of the weights. The originals leave memory only when
+            # the whole mapped file does, so the reader takes its half from a fresh mapping.
+            del model
+            gc.collect()
+            reader = Reader(load_weights(loader, name, dtype=dtype, revision=revision), device)
+            decoder = BartDecoder(reader, writer, rules)
+        else:
+            decoder = StockDecoder(model.to(device))
+        return TransformersGenerator(name, revision, tokenizer, template, decoder)
 
 
 @dataclass

@@ -54,7 +54,9 @@ def load_weights(loader: Any, name: str, **options: Any) -> Any:
     made for another task would load and give nonsense. That is refused.
     """
     model, report = load_pretrained(loader, name, output_loading_info=True, **options)
-    if missing := sorted(report["missing_keys"]):
+    # Fixed tables, such as Pegasus's positions, are computed and need no saving.
+    learned = {key for key, weight in model.named_parameters() if weight.requires_grad}
+    if missing := sorted(learned.intersection(report["missing_keys"])):
         raise ValueError(f"it has no weights for {missing[0]}, so it was made for another task")
     return model.eval().requires_grad_(False)
 

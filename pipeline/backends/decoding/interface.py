@@ -21,6 +21,9 @@ class Hypothesis:
     """Those generated, forced ones and the end token included; not the decoder's start token."""
     log_probability: float
 
+    def extended(self, token: int, log_probability: float) -> "Hypothesis":
+        return Hypothesis((*self.tokens, token), self.log_probability + log_probability)
+
 
 class Decoder(Protocol):
     batch_size: int

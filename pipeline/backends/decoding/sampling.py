@@ -13,6 +13,15 @@ from pipeline.candidates import Decoding, Strategy
 ROOM_FOR_TIES = 8
 
 
+def rank(scores: Tensor, width: int) -> tuple[Tensor, Tensor]:
+    """Each row's `width` best scores and their tokens, best first."""
+    if scores.device.type == "cpu" and width == scores.shape[1]:
+        # NumPy sorts with vector instructions, several times as fast as torch.
+        tokens = torch.from_numpy((-scores).numpy().argsort(axis=1))
+        return scores.gather(1, tokens), tokens
+    return scores.topk(width)
+
+
 class Sampler:
     """Temperature, then top-k, then top-p, as in transformers. A greedy row takes the best token.
 

@@ -9,7 +9,7 @@ from transformers import LogitsProcessor, LogitsProcessorList
 
 from pipeline.backends.decoding.interface import Hypothesis, Request
 from pipeline.backends.decoding.lengths import end_tokens, max_new_tokens
-from pipeline.backends.decoding.sampling import Sampler
+from pipeline.backends.decoding.sampling import Sampler, rank
 from pipeline.backends.loading import quiet
 from pipeline.candidates import Checkpoint, Strategy
 
@@ -117,7 +117,7 @@ class _DrawEachRow(LogitsProcessor):
     def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
         if self._sampler is None:
             self._sampler = Sampler(self._requests, self._steps, scores.shape[1], scores.device)
-        ranked_scores, ranked_tokens = scores.topk(self._sampler.width)
+        ranked_scores, ranked_tokens = rank(scores, self._sampler.width)
         rows = torch.arange(len(scores), device=scores.device)
         ranks = self._sampler.choose(ranked_scores, rows, step=len(self.log_probabilities))
         tokens = ranked_tokens.gather(1, ranks)

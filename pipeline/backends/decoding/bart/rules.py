@@ -1,0 +1,85 @@
+"""The settings of a generation config that the tuned decoder keeps."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from pipeline.backends.decoding.lengths import as_tokens, end_tokens, max_new_tokens
+
+KEPT_SETTINGS = {
+    "decoder_start_token_id", "early_stopping", "eos_token_id", "forced_bos_token_id",
+    "forced_eos_token_id", "length_penalty", "max_length", "max_new_tokens", "min_length",
+    "min_new_tokens", "no_repeat_ngram_size",
+}  # fmt: skip
+# Each candidate's own decoding replaces these, or they have no effect on the tokens.
+IRRELEVANT_SETTINGS = {
+    "_commit_hash", "_from_model_config", "bos_token_id", "do_sample", "num_beams",
+    "num_return_sequences", "output_attentions", "output_hidden_states", "output_scores",
+    "pad_token_id", "return_dict_in_generate", "temperature", "top_k", "top_p",
+    "transformers_version", "use_cache",
+}  # fmt: skip
+
+
+def other_settings(settings: Any) -> set[str]:
+    """The settings in use that `Rules` doesn't know. A model with any goes to `generate`."""
+    defaults = type(settings)().to_dict()
+    changed = {name for name, default in defaults.items() if getattr(settings, name) != default}
+    return changed - KEPT_SETTINGS - IRRELEVANT_SETTINGS
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """Lengths count generated tokens, so not the start token."""
+
+    start_token: int
+    end_tokens: tuple[int, ...]
+    forced_first: tuple[int, ...]
+    forced_last: tuple[int, ...]
+    min_tokens: int
+    max_tokens: int
+    blocked_ngram: int
+    length_penalty: float
+    early_stopping: bool | str
+
+    @classmethod
+    def of(cls, settings: Any) -> "Rules":
+        minimum = settings.min_new_tokens
+        return cls(
+            start_token=settings.decoder_start_token_id,
+            end_tokens=end_tokens(settings),
+            forced_first=as_tokens(settings.forced_bos_token_id),
+            forced_last=as_tokens(settings.forced_eos_token_id),
+            min_tokens=(settings.min_length or 0) - 1 if minimum is None else minimum,
+            max_tokens=max_new_tokens(settings),
+            blocked_ngram=settings.no_repeat_ngram_size or 0,
+            length_penalty=settings.length_penalty,
+            early_stopping=settings.early_stopping,
+        )
+
+    def is_finished(self, tokens: tuple[int, ...]) -> bool:
+        return tokens[-1] in self.end_tokens or len(tokens) == self.max_tokens
+
+    def apply(self, log_probabilities: Tensor, history: Tensor) -> Tensor:
+        """Scores with -inf for what may not follow each row's history, start token included."""
+        generated = history.shape[1] - 1
+        if forced := self._forced_after(generated):
+            scores = torch.full_like(log_probabilities, -torch.inf)
+            return scores.index_fill_(1, history.new_tensor(forced), 0.0)
+        scores = log_probabilities.clone()
+        if 0 < self.blocked_ngram <= history.shape[1]:
+            self._block_repeats(scores, history)
+        if generated < self.min_tokens:
+            scores.index_fill_(1, history.new_tensor(self.end_tokens), -torch.inf)
+        return scores
+
+    def _forced_after(self, generated: int) -> tuple[int, ...]:
+        if self.forced_last and generated == self.max_tokens - 1:
+            return self.forced_last
+        return self.forced_first if generated == 0 else ()
+
+    def _block_repeats(self, scores: Tensor, history: Tensor) -> None:
+        ngrams = history.unfold(1, self.blocked_ngram, 1)
+        would_repeat = (ngrams[:, :, :-1] == ngrams[:, -1:, 1:]).all(2)
+        scores.scatter_add_(1, ngrams[:, :, -1], torch.where(would_repeat, -torch.inf, 0.0))
