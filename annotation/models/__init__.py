@@ -1,0 +1,34 @@
+"""Tables and their constraints. Offsets count code points from 0, end excluded."""
+
+from annotation.models.accounts import ApiToken, Invitation, User
+from annotation.models.documents import Document, Entity, Selection, Summary
+from annotation.models.items import Assignment, Item, Sample
+from annotation.models.judgements import Change, Label, Mark, Reading, Verdict
+from annotation.models.runs import Job, Run, Worker
+from annotation.models.snapshots import Snapshot
+from annotation.models.studies import Membership, Role, Study
+
+__all__ = [
+    "ApiToken",
+    "Assignment",
+    "Change",
+    "Document",
+    "Entity",
+    "Invitation",
+    "Item",
+    "Job",
+    "Label",
+    "Mark",
+    "Membership",
+    "Reading",
+    "Role",
+    "Run",
+    "Sample",
+    "Selection",
+    "Snapshot",
+    "Study",
+    "Summary",
+    "User",
+    "Verdict",
+    "Worker",
+]

@@ -1,0 +1,99 @@
+from django.db import models
+from django.db.models import Q
+
+from annotation.models.constraints import one_of, span_or_null
+from annotation.models.runs import Run
+from annotation.models.studies import Study
+from pipeline import entities
+
+
+class Document(models.Model):
+    """A source, stored as given. Its text never changes."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="documents")
+    key = models.CharField(max_length=255)  # The `id` of files.
+    source = models.TextField()
+    reference = models.TextField(null=True)  # noqa: DJ001 - files tell null from empty.
+    metadata = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "key"], name="document_id_once")]
+
+
+class Summary(models.Model):
+    """A candidate that a run generated, or a summary that came with a file."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="summaries")
+    document = models.ForeignKey(Document, models.CASCADE, related_name="summaries")
+    text = models.TextField()
+    system = models.CharField(max_length=255, blank=True)  # For a candidate, its generator.
+    metadata = models.JSONField(default=dict)
+
+    # Candidates only.
+    run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="candidates")
+    position = models.PositiveIntegerField(null=True)
+    strategy = models.CharField(max_length=20, blank=True)
+    parameters = models.JSONField(default=dict)
+    log_probability = models.FloatField(null=True)
+    token_count = models.PositiveIntegerField(null=True)
+
+    entities_given = models.BooleanField(default=False)  # By the file, so no tagger is asked.
+    scored = models.BooleanField(default=False)
+    scored_in = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="scored")
+    nehr = models.FloatField(null=True)  # Also null when scored and there is no entity.
+    nehr_exact = models.FloatField(null=True)
+    rouge1 = models.FloatField(null=True)  # F1, from 0 to 100.
+    rouge2 = models.FloatField(null=True)
+    rouge_l = models.FloatField(null=True)
+    entailment = models.FloatField(null=True)  # From 0 to 1.
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["run", "document", "position"], name="candidate_stored_once"
+            )
+        ]
+
+
+class Selection(models.Model):
+    """A selector picked this candidate among its document's in its run."""
+
+    summary = models.ForeignKey(Summary, models.CASCADE, related_name="selections")
+    selector = models.CharField(max_length=40)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["summary", "selector"], name="selected_once")
+        ]
+
+
+class Entity(models.Model):
+    summary = models.ForeignKey(Summary, models.CASCADE, related_name="entities")
+    text = models.TextField()
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    type = models.CharField(max_length=100, blank=True)
+    metadata = models.JSONField(default=dict)
+
+    match = models.CharField(max_length=20, blank=True)  # Empty until the summary is scored.
+    rule = models.CharField(max_length=40, blank=True)
+    source_start = models.PositiveIntegerField(null=True)
+    source_end = models.PositiveIntegerField(null=True)
+
+    to_label = models.BooleanField(default=False)  # Its summary's item asks about it.
+    draw_chance = models.FloatField(null=True)  # Once its summary was drawn; null is certain.
+    # By an annotator: outside NEHR and kappa, and shown only to those who added it.
+    added = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            span_or_null("start", "end"),
+            span_or_null("source_start", "source_end"),
+            one_of("match", ["", *entities.MatchKind]),
+            models.UniqueConstraint(
+                fields=["summary", "start", "end"], condition=Q(added=True), name="span_added_once"
+            ),
+        ]
+
+    def as_value(self) -> entities.Entity:
+        return entities.Entity(self.text, self.start, self.end, self.type)

@@ -1,0 +1,87 @@
+import random
+
+from django.db import models
+from django.db.models import F, Q
+
+from annotation.models.accounts import User
+from annotation.models.constraints import one_of
+from annotation.models.documents import Summary
+from annotation.models.runs import Run
+from annotation.models.studies import Study
+
+
+def random_place() -> int:
+    return random.getrandbits(31)
+
+
+class Sample(models.Model):
+    """The record of one draw: enough to say in a paper how its items were chosen."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="samples")
+    number = models.PositiveIntegerField()  # From 1 in each study.
+    design = models.CharField(max_length=20)  # all, random, balanced, paired or hard.
+    parameters = models.JSONField(default=dict)
+    seed = models.PositiveIntegerField(default=0)
+    run = models.ForeignKey(Run, models.RESTRICT, null=True, related_name="samples")
+    eligible = models.PositiveIntegerField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="sample_numbered")]
+
+
+class Item(models.Model):
+    """A summary put up for annotation. From then on its entities and matches are frozen."""
+
+    class Kind(models.TextChoices):
+        STUDY = "study"
+        # These two have verdicts as their known answers, and stay out of every figure.
+        PRACTICE = "practice"
+        CHECK = "check"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="items")
+    summary = models.OneToOneField(Summary, models.RESTRICT, related_name="item")
+    kind = models.CharField(max_length=20, choices=Kind, default=Kind.STUDY)
+    sample = models.ForeignKey(Sample, models.RESTRICT, null=True, related_name="items")
+    # The selectors and systems that it counts for: several where they gave the same text.
+    systems = models.JSONField(default=list)
+    draw_chance = models.FloatField(null=True)  # Null is certain.
+
+    annotators_wanted = models.PositiveIntegerField(null=True)  # Null is all of them.
+    places_taken = models.PositiveIntegerField(default=0)  # Assignments held or done.
+    finished = models.BooleanField(default=False)  # Everyone wanted has answered.
+    place = models.PositiveIntegerField(default=random_place)  # In the shuffled queue.
+
+    class Meta:
+        constraints = [
+            one_of("kind", ["study", "practice", "check"]),
+            models.CheckConstraint(
+                name="no_more_annotators_than_wanted",
+                condition=Q(annotators_wanted=None) | Q(places_taken__lte=F("annotators_wanted")),
+            ),
+        ]
+
+
+class Assignment(models.Model):
+    """One annotator's work on one item. Its labels count once it is done."""
+
+    class State(models.TextChoices):
+        HELD = "held"
+        DONE = "done"
+        SKIPPED = "skipped"
+        LAPSED = "lapsed"  # Abandoned: the place went back to the pool, and the labels are kept.
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="assignments")
+    annotator = models.ForeignKey(User, models.PROTECT, related_name="assignments")
+    state = models.CharField(max_length=20, choices=State, default=State.HELD)
+    held_until = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+    active_seconds = models.FloatField(default=0)
+    # From then on, changes are not independent and stay out of agreement.
+    saw_others = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["item", "annotator"], name="assigned_once"),
+            one_of("state", ["held", "done", "skipped", "lapsed"]),
+        ]

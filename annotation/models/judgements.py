@@ -1,0 +1,133 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from annotation.labels import Answer, Origin, Status, Usage
+from annotation.models.accounts import User
+from annotation.models.constraints import span_or_null
+from annotation.models.documents import Entity, Summary
+from annotation.models.items import Assignment
+
+
+def _possible_answer(prefix: str = "") -> Q:
+    """The rules of `Answer`, for the database."""
+
+    def holds(statuses: list[str], origins: list[str], usages: list[str]) -> Q:
+        values = {"status": statuses, "origin": origins, "usage": usages}
+        return Q(**{f"{prefix}{field}__in": list(map(str, v)) for field, v in values.items()})
+
+    supported: list[str] = [origin for origin in Origin if origin is not Origin.HALLUCINATION]
+    return (
+        holds([Status.ANSWERED], supported, list(Usage))
+        | holds([Status.ANSWERED], [Origin.HALLUCINATION], [Usage.INCORRECT])
+        | holds([Status.UNSURE, Status.NOT_ENTITY], [""], [""])
+    )
+
+
+class Judgement(models.Model):
+    """What a label and a verdict both say of an entity."""
+
+    status = models.CharField(max_length=20, default=Status.ANSWERED.value)
+    origin = models.CharField(max_length=20, blank=True)
+    usage = models.CharField(max_length=20, blank=True)
+    note = models.TextField(blank=True)
+    # Where the entity really starts and ends in the summary, if the tagger had it wrong.
+    corrected_start = models.PositiveIntegerField(null=True)
+    corrected_end = models.PositiveIntegerField(null=True)
+    version = models.PositiveIntegerField(default=1)
+
+    class Meta:
+        abstract = True
+        constraints: list[models.BaseConstraint] = [
+            models.CheckConstraint(name="%(class)s_is_possible", condition=_possible_answer()),
+            span_or_null("corrected_start", "corrected_end"),
+        ]
+
+    @property
+    def answer(self) -> Answer:
+        return Answer.parse(self.status, self.origin, self.usage)
+
+
+class Label(Judgement):
+    """One annotator's answer on one entity."""
+
+    entity = models.ForeignKey(Entity, models.RESTRICT, related_name="labels")
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="labels")
+    evidence_start = models.PositiveIntegerField(null=True)  # In the source.
+    evidence_end = models.PositiveIntegerField(null=True)
+    suggested = models.BooleanField(default=False)  # The origin was preselected.
+
+    # The answer as it stood before a verdict or another's answer could be seen: agreement uses
+    # this alone. All three are empty if there never was such an answer.
+    independent_status = models.CharField(max_length=20, blank=True)
+    independent_origin = models.CharField(max_length=20, blank=True)
+    independent_usage = models.CharField(max_length=20, blank=True)
+
+    class Meta(Judgement.Meta):
+        constraints = [
+            *Judgement.Meta.constraints,
+            models.UniqueConstraint(fields=["entity", "assignment"], name="labelled_once"),
+            span_or_null("evidence_start", "evidence_end"),
+            models.CheckConstraint(
+                name="independent_label_is_possible",
+                condition=_possible_answer("independent_")
+                | Q(independent_status="", independent_origin="", independent_usage=""),
+            ),
+        ]
+
+
+class Verdict(Judgement):
+    """The adjudicator's answer, kept apart from the labels. Its note is the reason."""
+
+    entity = models.OneToOneField(Entity, models.RESTRICT, related_name="verdict")
+    adjudicator = models.ForeignKey(User, models.PROTECT, null=True, related_name="verdicts")
+    outdated = models.BooleanField(default=False)  # A label changed after it.
+
+
+class Mark(models.Model):
+    """One annotator's free span, with FaithBench's labels."""
+
+    summary = models.ForeignKey(Summary, models.RESTRICT, related_name="marks")
+    annotator = models.ForeignKey(User, models.PROTECT, related_name="marks")
+    start = models.PositiveIntegerField(null=True)
+    end = models.PositiveIntegerField(null=True)
+    source_start = models.PositiveIntegerField(null=True)
+    source_end = models.PositiveIntegerField(null=True)
+    labels = models.JSONField(default=list)
+    note = models.TextField(blank=True)
+    key = models.UUIDField(null=True, unique=True)  # From the page, so that a resend adds nothing.
+    version = models.PositiveIntegerField(default=1)
+    metadata = models.JSONField(default=dict)  # What else came with an import.
+
+    class Meta:
+        constraints = [span_or_null("start", "end"), span_or_null("source_start", "source_end")]
+
+
+class Reading(models.Model):
+    """This person read the whole summary for marks, so that having none means consistent.
+
+    A mark counts only with its author's reading.
+    """
+
+    summary = models.ForeignKey(Summary, models.RESTRICT, related_name="readings")
+    annotator = models.ForeignKey(User, models.PROTECT, related_name="readings")
+    assumed = models.BooleanField(default=False)  # From the ids in a FaithBench batch.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["summary", "annotator"], name="read_once")]
+
+
+class Change(models.Model):
+    """The history: one row for each save of a label, mark or verdict. Never edited."""
+
+    summary = models.ForeignKey(Summary, models.CASCADE, related_name="changes")
+    author = models.ForeignKey(User, models.PROTECT, related_name="changes")
+    subject = models.CharField(max_length=100)  # Which label, mark or verdict of the summary.
+    version = models.PositiveIntegerField()
+    content = models.JSONField(null=True)  # Null where it was withdrawn.
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["summary", "subject", "version"], name="version_once")
+        ]

@@ -1,0 +1,36 @@
+from django.db import models
+
+from annotation.models.constraints import one_of
+
+
+class Role(models.TextChoices):
+    ANNOTATOR = "annotator"
+    ADJUDICATOR = "adjudicator"
+    RESEARCHER = "researcher"
+    ADMIN = "admin"
+
+
+class Study(models.Model):
+    slug = models.SlugField(max_length=100, unique=True)
+    title = models.CharField(max_length=200)
+    guidelines = models.TextField(blank=True)  # Markdown; empty means the default ones.
+    suggests_exact = models.BooleanField(default=False)
+    asks_for_marks = models.BooleanField(default=False)
+    requires_practice = models.BooleanField(default=False)
+    hold_minutes = models.PositiveIntegerField(default=120)
+    detectors = models.JSONField(default=list, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Membership(models.Model):
+    """One role of one person in one study."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey("User", models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=20, choices=Role)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "user", "role"], name="role_held_once"),
+            one_of("role", Role.values),
+        ]
