@@ -1,0 +1,1 @@
+"""Every write: one verb a function, one transaction each."""

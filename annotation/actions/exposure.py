@@ -1,0 +1,14 @@
+"""Records that someone has seen others' answers."""
+
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
+
+from annotation.models import Assignment, Item, User
+
+
+def record_exposure(user: User, items: QuerySet[Item] | Iterable[int]) -> None:
+    """Call it before showing them. Their later changes to these items stay out of agreement."""
+    unexposed = Assignment.objects.filter(annotator=user, item__in=items, saw_others=False)
+    if unexposed.exists():  # Most readers never labelled, and a read shouldn't wait to write.
+        unexposed.update(saw_others=True)

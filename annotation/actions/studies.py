@@ -1,0 +1,42 @@
+"""Creates, changes and deletes studies."""
+
+import re
+from typing import Any
+
+from django.db import IntegrityError, transaction
+
+from annotation.errors import Conflict
+from annotation.models import Label, Mark, Reading, Study, Verdict
+from pipeline.errors import NehrError
+
+_SLUG = re.compile(r"[A-Za-z0-9_-]{1,100}")
+
+
+def create_study(slug: str, title: str = "") -> Study:
+    if not _SLUG.fullmatch(slug):
+        raise NehrError(
+            f'"{slug}" can\'t name a study: use up to 100 letters, digits, "-" and "_".'
+        )
+    try:
+        with transaction.atomic():
+            return Study.objects.create(slug=slug, title=title or slug)
+    except IntegrityError:
+        raise Conflict(f'There is a study "{slug}" already. Choose another name.') from None
+
+
+def change_study(study: Study, **settings: Any) -> None:
+    for name, value in settings.items():
+        setattr(study, name, value)
+    study.save(update_fields=list(settings))
+
+
+@transaction.atomic
+def delete_study(study: Study, confirmation: str) -> None:
+    """Deletes it with all its labels, provided that its name was typed."""
+    if confirmation != study.slug:
+        raise NehrError(f'Type "{study.slug}" to delete this study. Nothing was deleted.')
+    for judgement in (Label, Verdict):
+        judgement.objects.filter(entity__summary__study=study).delete()
+    for review in (Mark, Reading):
+        review.objects.filter(summary__study=study).delete()
+    study.delete()

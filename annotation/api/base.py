@@ -1,0 +1,48 @@
+"""The view that every route of a study starts from."""
+
+from collections.abc import Mapping
+from typing import Any, cast
+
+from rest_framework.exceptions import MethodNotAllowed
+from rest_framework.generics import GenericAPIView
+from rest_framework.permissions import IsAuthenticated
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer
+
+from annotation.models import Role, User
+from annotation.queries.access import Member, require_role
+
+
+class SiteView(GenericAPIView[Any]):
+    """Open to anyone who is signed in."""
+
+    permission_classes = [IsAuthenticated]
+
+    @property
+    def user(self) -> User:
+        return cast(User, self.request.user)
+
+    def paginated(self, rows: Any, serializer: type[BaseSerializer[Any]]) -> Response:
+        page = self.paginate_queryset(rows)
+        return self.get_paginated_response(serializer(page, many=True).data)
+
+
+class StudyView(SiteView):
+    """Each method admits only the roles that `roles` lists for it."""
+
+    roles: Mapping[str, tuple[Role, ...]] = {}
+    member: Member
+
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        method = request.method or ""
+        if method not in self.roles:
+            raise MethodNotAllowed(method)
+        self.member = require_role(self.user, self.kwargs["slug"], *self.roles[method])
+
+
+def validated(serializer: type[BaseSerializer[Any]], data: Any) -> Any:
+    parsed = serializer(data=data)
+    parsed.is_valid(raise_exception=True)
+    return parsed.validated_data

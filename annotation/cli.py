@@ -1,0 +1,66 @@
+"""The `nehr` command: Django's command line, with our commands in front."""
+
+import os
+import sys
+from importlib.metadata import version
+
+from pipeline.errors import NehrError
+
+COMMANDS = {
+    "up": "Start the site and a worker.",
+    "import": "Read documents and summaries into a study.",
+    "run": "Generate and score a study's summaries.",
+    "sample": "Put summaries up for annotation.",
+    "invite": "Print a link by which someone joins a study.",
+    "report": "Print agreement and a study's tables.",
+    "export": "Write a study's data.",
+    "snapshot": "Freeze a study into a checksummed archive.",
+    "score": "Score given summaries, with no database.",
+    "summarize": "Summarise documents, with no database.",
+    "worker": "Start one Celery worker.",
+    "resetlink": "Print a link by which someone sets a new password.",
+    "backup": "Copy the whole site into one file.",
+    "restore": "Fill an empty site from a backup.",
+    "doctor": "Check the installation and say how to mend it.",
+}
+# These never load the settings, so they create nothing in NEHR_HOME.
+STANDALONE = {"score", "summarize"}
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "annotation.settings"
+    try:
+        _dispatch(sys.argv[1:])
+        sys.stdout.flush()
+    except NehrError as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        # The reader (`head`, say) has left; Python would fail again as it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+
+
+def _dispatch(arguments: list[str]) -> None:
+    from django.core import management
+
+    if arguments in ([], ["-h"], ["--help"], ["help"]):
+        print(_usage())
+    elif arguments in (["--version"], ["version"]):
+        print(version("nehr-annotator"))
+    elif arguments[0] in STANDALONE:
+        management.load_command_class("annotation", arguments[0]).run_from_argv(
+            ["nehr", *arguments]
+        )
+    else:
+        management.execute_from_command_line(["nehr", *arguments])
+
+
+def _usage() -> str:
+    lines = "\n".join(f"  {name:<10} {purpose}" for name, purpose in COMMANDS.items())
+    return (
+        "Measure named-entity hallucination in summaries, with human judges.\n\n"
+        f"usage: nehr COMMAND [options]\n\n{lines}\n\n"
+        "`nehr COMMAND --help` gives a command's options. To look around: nehr up --demo"
+    )

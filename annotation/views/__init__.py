@@ -1,0 +1,1 @@
+"""Pages: parse, check access, call an action or a query, render."""

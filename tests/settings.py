@@ -1,0 +1,28 @@
+"""The site's own settings, kept away from the developer's data.
+
+NEHR_TEST_DATABASE_URL moves the tests onto PostgreSQL, in a database of their own.
+"""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+for _name in [n for n in os.environ if n.startswith("NEHR_") and not n.startswith("NEHR_TEST_")]:
+    del os.environ[_name]
+os.environ["NEHR_HOME"] = tempfile.mkdtemp(prefix="nehr-tests-")
+atexit.register(shutil.rmtree, os.environ["NEHR_HOME"], ignore_errors=True)
+os.environ["NEHR_DATABASE_URL"] = os.environ.get("NEHR_TEST_DATABASE_URL", "")
+# Playwright runs an event loop in the thread from which tests use the database.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
+
+from annotation.settings import *  # noqa: E402, F403
+from annotation.settings import DATABASES, NEHR_HOME  # noqa: E402
+
+# A file rather than memory, so that threads and child processes share it.
+DATABASES["default"]["TEST"] = {
+    "NAME": f"nehr_test_{os.getpid()}"
+    if os.environ["NEHR_DATABASE_URL"]
+    else str(NEHR_HOME / "test.sqlite3")
+}
+DATABASES["default"]["CONN_MAX_AGE"] = 0

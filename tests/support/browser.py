@@ -1,0 +1,65 @@
+"""Chromium, on pages that must raise no script error and ask no other host."""
+
+import os
+import shutil
+from urllib.parse import urlsplit
+
+import pytest
+
+from tests.support.cast import client_of
+from tests.support.needs import need
+
+_WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    from playwright.sync_api import expect, sync_playwright
+
+    names = [os.environ.get("NEHR_TEST_CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
+    path = next(filter(None, map(shutil.which, names)), None)
+    need(path, "needs Chromium: install it, or set NEHR_TEST_CHROMIUM")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def open_page(chromium):
+    """`open_page(site, user)`: a page in a new profile, signed in if a user is given."""
+    contexts, faults = [], []
+
+    def note_foreign(request):
+        if urlsplit(request.url).hostname not in ("127.0.0.1", None):
+            faults.append(f"Asked another host: {request.url}")
+
+    def note_blocked(message):
+        if "Content Security Policy" in message.text:
+            faults.append(message.text)
+
+    def open_page(site, user=None, **options):
+        options = {"viewport": {"width": 1360, "height": 860}, **options}
+        context = chromium.new_context(base_url=site.url, **options)
+        contexts.append(context)
+        context.on("weberror", lambda error: faults.append(str(error.error)))
+        context.on("request", note_foreign)
+        context.on("console", note_blocked)
+        if user:
+            session = client_of(user).cookies["sessionid"].value
+            context.add_cookies([{"name": "sessionid", "value": session, "url": site.url}])
+        return context.new_page()
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not faults
+
+
+def assert_accessible(page):
+    """axe-core finds nothing, in light and in dark."""
+    from axe_playwright_python.sync_playwright import Axe
+
+    for scheme in ("dark", "light"):
+        page.emulate_media(color_scheme=scheme)
+        results = Axe().run(page, options={"runOnly": _WCAG, "resultTypes": ["violations"]})
+        assert not results.violations_count, f"{page.url}, {scheme}: {results.generate_report()}"
