@@ -1,0 +1,144 @@
+"""CSV and TSV: the delimiter, the quoting and the header are told from the content."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from annotation.formats import limits
+from annotation.formats.errors import FileError
+from annotation.formats.reading.columns import Field, Overrides, known_fields
+from annotation.formats.reading.tables import TITLE_ROWS, Header, filled, find_header
+from annotation.formats.reading.text import Text
+
+_DELIMITERS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
+_NO_DELIMITER = "\x1f"
+_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE)
+
+# The module's own limit is global, and below ours for a source.
+csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.ROW))
+
+
+@dataclass(frozen=True, slots=True)
+class Dialect:
+    delimiter: str
+    header: Header
+    padded: bool = False
+    """A space follows each delimiter, and is no part of the cell."""
+    quotes: bool = True
+
+    @property
+    def description(self) -> str:
+        if self.delimiter == _NO_DELIMITER:
+            return "table of one column"
+        return f"table separated by {_DELIMITERS.get(self.delimiter, self.delimiter)}"
+
+
+def sniff(head: str, overrides: Overrides) -> Dialect | None:
+    """The delimiter under which a row near the top names most fields."""
+    declared = _SEP_LINE.match(head)
+    delimiters = [declared[1]] if declared and declared[1] not in '"\r' else list(_DELIMITERS)
+    dialects = [d for delimiter in delimiters if (d := _try(head, delimiter, overrides))]
+    best = max(dialects, key=lambda dialect: dialect.header.rank, default=None)
+    if best and len(best.header.cells) == 1 and not declared:
+        return replace(best, delimiter=_NO_DELIMITER)
+    return best
+
+
+def is_table(head: str, dialect: Dialect, overrides: Overrides) -> bool:
+    """Whether a `.txt` starts with a header, and not with prose that has a word like "text"."""
+    header = dialect.header
+    top = _top(head, dialect.delimiter)
+    first = not any(map(filled, top[: header.index]))
+    if dialect.delimiter == _NO_DELIMITER:
+        # A heading such as "Article" has a blank line below it.
+        below = any(map(filled, top[header.index + 1 : header.index + 2]))
+        return first and below and known_fields(header.cells, overrides) == {Field.SOURCE}
+    if dialect.delimiter == "\t":
+        return header.fields >= (1 if first else 2)
+    return first and header.fields >= 2
+
+
+def with_quoting(text: Text, dialect: Dialect) -> Dialect:
+    """Many programs write TSV with no quoting, where a cell may well start with a quote."""
+    if dialect.delimiter != "\t" or _fits(text, dialect, exactly=False):
+        return dialect
+    literal = replace(dialect, quotes=False)
+    return literal if _fits(text, literal, exactly=True) else dialect
+
+
+def cell_rows(text: Text, dialect: Dialect) -> Iterator[list[str]]:
+    number, held = 1, 0
+
+    def lines() -> Iterator[str]:
+        nonlocal held
+        for line in text.lines():
+            held += len(line)
+            if held > limits.ROW:
+                cause = f"{limits.ROW_TOO_LONG}. A quote may have been left open"
+                raise FileError(f"{text.name}, row {number}", cause)
+            yield line
+
+    reader = csv.reader(
+        lines(),
+        delimiter=dialect.delimiter,
+        skipinitialspace=dialect.padded,
+        quoting=csv.QUOTE_MINIMAL if dialect.quotes else csv.QUOTE_NONE,
+        strict=True,
+    )
+    while True:
+        try:
+            cells = next(reader, None)
+        except csv.Error as error:
+            if number > dialect.header.index:
+                raise FileError(f"{text.name}, row {number}", _quoting_fault(error)) from None
+            cells = []  # A title may quote as it likes.
+        if cells is None:
+            return
+        yield cells
+        number, held = number + 1, 0
+
+
+def _try(head: str, delimiter: str, overrides: Overrides) -> Dialect | None:
+    header = find_header(_top(head, delimiter), overrides)
+    if header is None:
+        return None
+    padded = len(header.cells) > 1 and _is_padded(head, delimiter, header)
+    if padded:
+        header = find_header(_top(head, delimiter, padded=True), overrides) or header
+    return Dialect(delimiter, header, padded)
+
+
+def _is_padded(head: str, delimiter: str, header: Header) -> bool:
+    """Only if the rows agree with the header: text itself may start with a space."""
+    rows = _top(head, delimiter)[header.index :]
+    seconds = [cells[1] for cells in rows if len(cells) > 1 and cells[1]]
+    return all(cell.startswith(" ") for cell in (*header.cells[1:], *seconds[:2]))
+
+
+def _top(head: str, delimiter: str, *, padded: bool = False) -> list[list[str]]:
+    rows: list[list[str]] = []
+    reader = csv.reader(io.StringIO(head, newline=""), delimiter=delimiter, skipinitialspace=padded)
+    with suppress(csv.Error):
+        rows.extend(islice(reader, TITLE_ROWS))
+    if rows and _SEP_LINE.match(head):
+        rows[0] = []
+    return rows
+
+
+def _fits(text: Text, dialect: Dialect, *, exactly: bool) -> bool:
+    width = len(dialect.header.cells)
+    rows = islice(cell_rows(text, dialect), dialect.header.index, None)
+    try:
+        return all(not exactly or len(cells) == width or not filled(cells) for cells in rows)
+    except FileError:
+        return False
+
+
+def _quoting_fault(error: csv.Error) -> str:
+    if "end of data" in str(error):
+        return "a quote is opened and never closed"
+    return 'text follows a closing quote. Inside a quoted cell, write a quote twice: ""'

@@ -1,0 +1,203 @@
+"""One row, of a table or of JSON, to a record."""
+
+import ast
+import json
+from typing import Any
+
+from annotation.formats import limits
+from annotation.formats.errors import quoted
+from annotation.formats.reading import judgements, provenance, values
+from annotation.formats.reading.columns import Columns, Field
+from annotation.formats.reading.json_rows import parse_json
+from annotation.formats.reading.values import Keys
+from annotation.formats.records import (
+    DocumentRecord,
+    EntitiesFrom,
+    EntityRecord,
+    Record,
+    Scores,
+    SummaryRecord,
+)
+from pipeline.entities import Match, MatchKind
+from pipeline.errors import NehrError
+from pipeline.nehr import nehr
+
+_STUDY_KEYS = frozenset(("labels", "verdict", "to_label", "draw_chance", "added"))
+_MATCH_KEYS = frozenset(("match", "rule", "source_start", "source_end"))
+_ENTITY_KEYS = _STUDY_KEYS | _MATCH_KEYS | {"text", "start", "end", "type"}
+# A key of one of these names is ours only if it has our shape; any other is a plain column.
+_NATIVE_SHAPES: dict[str, tuple[type, ...]] = {
+    "nehr": (float, int),
+    "nehr_exact": (float, int),
+    "metadata": (dict,),
+    "document_metadata": (dict,),
+    "marks": (list,),
+    "readings": (list,),
+}
+# These have names that other data sets use too, so they are ours only in a line that we wrote.
+_EXPORT_KEYS = frozenset(("entities_from", "scored", "scores", "item", "jobs", "study"))
+_LONGEST_LITERAL = 200_000
+
+
+def read_row(row: Keys, columns: Columns, place: str) -> Record:
+    native, extra = _split(row, columns)
+    source = read_source(row, columns.fields[Field.SOURCE])
+    reference = _field(row, columns, Field.REFERENCE, limits.SUMMARY)
+    summary = _summary(row, columns, native, extra, source)
+    metadata = values.mapping(native, "document_metadata")
+    key = values.name(row, columns.fields[Field.ID]) if Field.ID in columns.fields else ""
+    document = DocumentRecord(
+        key.strip() or None,
+        source,
+        reference if reference.strip() else None,
+        metadata if summary else extra | metadata,
+        provenance.read_jobs(native),
+    )
+    return Record(document, summary, provenance.read_study(native), place)
+
+
+def read_source(row: Keys, column: str) -> str:
+    source = values.text(row, column, limits.SOURCE)
+    if not source or source.isspace():
+        raise NehrError(f"{quoted(column)} is empty")
+    return source
+
+
+def with_cells_parsed(row: dict[str, Any], columns: Columns) -> dict[str, Any]:
+    """A table's row as JSON would give it: its texts as text, and its entities as a list."""
+    for field, column in columns.fields.items():
+        cell = row.get(column)
+        if field is Field.ENTITIES and isinstance(cell, str):
+            row[column] = _entity_cell(cell, column)
+        elif field is Field.SYSTEM and isinstance(cell, str):
+            row[column] = cell.strip()
+        elif cell is not None and not isinstance(cell, str):
+            row[column] = str(cell) if isinstance(cell, bool) else values.name(row, column)
+    return row
+
+
+def _entity_cell(cell: str, column: str) -> Any:
+    try:
+        return parse_json(cell)
+    except ValueError:
+        pass
+    try:
+        # pandas writes a list as Python does.
+        return parse_json(json.dumps(ast.literal_eval(cell[:_LONGEST_LITERAL].strip())))
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        raise NehrError(
+            f'{quoted(column)} must be a JSON list like [{{"start": 0, "end": 4}}], '
+            f"but is {quoted(cell)}"
+        ) from None
+
+
+def _split(row: Keys, columns: Columns) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The other columns: those of the native shape, and the rest, which are metadata."""
+    native, extra = {}, {}
+    exported = "entities_from" in row or ("nehr_exact" in row and row.get("summary", "") is None)
+    generated = provenance.is_generated(row)
+    for column in columns.others:
+        value = row.get(column)
+        if (
+            type(value) in _NATIVE_SHAPES.get(column, ())
+            or (exported and column in _EXPORT_KEYS)
+            or (generated and column in provenance.GENERATION_KEYS)
+        ):
+            native[column] = value
+        elif value is not None:
+            extra[column] = value
+    if generated and provenance.has_named_run(row):
+        extra["run"] = row["run"]
+    return native, extra | values.mapping(native, "metadata")
+
+
+def _field(row: Keys, columns: Columns, field: Field, limit: int) -> str:
+    return values.text(row, columns.fields[field], limit) if field in columns.fields else ""
+
+
+def _summary(
+    row: Keys, columns: Columns, native: Keys, extra: dict[str, Any], source: str
+) -> SummaryRecord | None:
+    text = _field(row, columns, Field.SUMMARY, limits.SUMMARY)
+    column = columns.fields.get(Field.ENTITIES)
+    spans = {"entities": row.get(column) if column else None}
+    # A generator can write nothing, and then our export says that it is a summary all the same.
+    if not text.strip() and "entities_from" not in native:
+        if spans["entities"] or native.get("marks"):
+            raise NehrError('there are spans, but no summary for them: "summary" is empty')
+        return None
+    listed = native.get("item") is not None
+    entities = values.parts(spans, "entities", "entity", lambda e: _entity(e, source, text, listed))
+    _check_added_once(entities)
+    scores = _scores(native, entities)
+    if scores is None:
+        extra = extra | {key: native[key] for key in ("nehr", "nehr_exact") if key in native}
+    system = columns.fields.get(Field.SYSTEM)
+    summary = SummaryRecord(
+        text,
+        values.name(row, system) if system else "",
+        extra,
+        entities,
+        _entities_from(native, spans["entities"]),
+        scores,
+        provenance.read_generation(native) if provenance.is_generated(native) else None,
+    )
+    return judgements.with_work(summary, native, source)
+
+
+def _entities_from(native: Keys, entities: list[Any] | None) -> EntitiesFrom | None:
+    if stated := values.choice(native, "entities_from", EntitiesFrom):
+        return EntitiesFrom(stated)
+    if "entities_from" in native:
+        found = any(not entity.get("added") for entity in entities or ())
+        return EntitiesFrom.FILE if found else None
+    return None if entities is None else EntitiesFrom.FILE
+
+
+def _entity(keys: Keys, source: str, summary: str, listed: bool) -> EntityRecord:
+    span = values.span(keys, "", summary, "summary", "text")
+    if span is None:
+        raise NehrError('"start" and "end" are missing')
+    extra = {key: value for key, value in keys.items() if key not in _ENTITY_KEYS}
+    kind, match = values.text(keys, "type", 100), _match(keys, source)
+    if not listed and _STUDY_KEYS.isdisjoint(keys):
+        return EntityRecord(*span, kind, match, extra)
+    labels = judgements.read_labels(keys, source, summary)
+    verdict = judgements.read_verdict(keys, summary)
+    added = values.flag(keys, "added")
+    to_label = values.flag(keys, "to_label", listed or (bool(labels or verdict) and not added))
+    chance = values.chance(keys, "draw_chance")
+    return EntityRecord(*span, kind, match, extra, to_label, chance, added, labels, verdict)
+
+
+def _match(keys: Keys, source: str) -> Match | None:
+    if keys.get("match") in (None, ""):
+        return None
+    kind = MatchKind(values.choice(keys, "match", MatchKind))
+    start, end = values.span(keys, "source_", source, "source") or (None, None)
+    return Match(kind, values.text(keys, "rule", 40) or None, start, end)
+
+
+def _check_added_once(entities: tuple[EntityRecord, ...]) -> None:
+    added = [(entity.start, entity.end) for entity in entities if entity.added]
+    if len(set(added)) < len(added):
+        raise NehrError("two added entities have the same span")
+
+
+def _scores(native: Keys, entities: tuple[EntityRecord, ...]) -> Scores | None:
+    """A summary is scored once each of its entities has a match."""
+    matches = [entity.match for entity in entities if not entity.added]
+    if not all(matches) or not values.flag(native, "scored", bool(matches)):
+        return None
+    kinds = [match.kind for match in matches if match]
+    stated, stated_exact = (values.number(native, key, 0, 100) for key in ("nehr", "nehr_exact"))
+    others = values.mapping(native, "scores")
+    return Scores(
+        nehr(kinds, variations=True) if stated is None else stated,
+        nehr(kinds, variations=False) if stated_exact is None else stated_exact,
+        values.number(others, "rouge1"),
+        values.number(others, "rouge2"),
+        values.number(others, "rougeL"),
+        values.number(others, "entailment"),
+        values.count(others, "run"),
+    )

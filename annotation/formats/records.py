@@ -1,0 +1,266 @@
+"""What every format is read into and written from. One `Record` is one native line."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from annotation.labels import Answer, FinalLabel, final_label
+from pipeline.entities import Entity, Match, MatchedEntity
+
+Span = tuple[int, int]
+Metadata = Mapping[str, Any]
+
+FAITHBENCH = "faithbench"
+"""The key of a summary's metadata that holds `sample_id`, if it came as a FaithBench sample."""
+
+
+class Reviewed(StrEnum):
+    """What the annotators of a FaithBench sample looked at."""
+
+    SOME_ENTITIES = "some entities"
+    ALL_ENTITIES = "all entities"
+    WHOLE_TEXT = "whole text"
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    name: str
+    simulated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class LabelRecord:
+    annotator: Person
+    answer: Answer
+    independent: Answer | None
+    """The answer before a verdict or another's answer could be seen; None if there was none."""
+    note: str = ""
+    corrected: Span | None = None
+    evidence: Span | None = None
+    suggested: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class VerdictRecord:
+    answer: Answer
+    adjudicator: Person | None = None
+    note: str = ""
+    corrected: Span | None = None
+    outdated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class EntityRecord:
+    start: int
+    end: int
+    type: str = ""
+    match: Match | None = None
+    metadata: Metadata = field(default_factory=dict)
+    to_label: bool = False
+    draw_chance: float | None = None
+    added: bool = False
+    labels: tuple[LabelRecord, ...] = ()
+    verdict: VerdictRecord | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class MarkRecord:
+    annotator: Person
+    span: Span | None
+    labels: tuple[str, ...]
+    source_span: Span | None = None
+    note: str = ""
+    metadata: Metadata = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class ReadingRecord:
+    annotator: Person
+    assumed: bool = False
+
+
+class AssignmentState(StrEnum):
+    HELD = "held"
+    DONE = "done"
+    SKIPPED = "skipped"
+    LAPSED = "lapsed"
+
+
+@dataclass(frozen=True, slots=True)
+class AssignmentRecord:
+    annotator: Person
+    state: str = AssignmentState.DONE
+    active_seconds: float = 0.0
+    saw_others: bool = False
+
+
+class ItemKind(StrEnum):
+    STUDY = "study"
+    PRACTICE = "practice"
+    CHECK = "check"
+
+
+@dataclass(frozen=True, slots=True)
+class ItemRecord:
+    kind: str = ItemKind.STUDY
+    annotators_wanted: int | None = None
+    finished: bool = False
+    systems: tuple[str, ...] = ()
+    sample: int | None = None
+    draw_chance: float | None = None
+    assignments: tuple[AssignmentRecord, ...] = ()
+
+    @property
+    def finishers(self) -> list[Person]:
+        return [a.annotator for a in self.assignments if a.state == AssignmentState.DONE]
+
+    @property
+    def places_taken(self) -> int:
+        taken = (AssignmentState.HELD, AssignmentState.DONE)
+        return sum(assignment.state in taken for assignment in self.assignments)
+
+    def final_label(self, entity: EntityRecord) -> FinalLabel | None:
+        done = self.finishers
+        answers = [label.answer for label in entity.labels if label.annotator in done]
+        verdict = entity.verdict and entity.verdict.answer
+        return final_label(answers, verdict, finished=self.finished, added=entity.added)
+
+
+@dataclass(frozen=True, slots=True)
+class GenerationRecord:
+    """How a candidate was made. `run` and `position` are None outside a study."""
+
+    strategy: str
+    parameters: Metadata
+    log_probability: float | None
+    selected_by: tuple[str, ...] = ()
+    token_count: int | None = None
+    run: int | None = None
+    position: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    nehr: float | None
+    nehr_exact: float | None
+    rouge1: float | None = None
+    rouge2: float | None = None
+    rouge_l: float | None = None
+    entailment: float | None = None
+    run: int | None = None
+
+
+class EntitiesFrom(StrEnum):
+    FILE = "file"
+    TAGGER = "tagger"
+
+
+@dataclass(frozen=True, slots=True)
+class SummaryRecord:
+    text: str
+    system: str = ""
+    metadata: Metadata = field(default_factory=dict)
+    entities: tuple[EntityRecord, ...] = ()
+    entities_from: EntitiesFrom | None = None
+    """None while nobody has looked for its entities."""
+    scores: Scores | None = None
+    generation: GenerationRecord | None = None
+    item: ItemRecord | None = None
+    marks: tuple[MarkRecord, ...] = ()
+    readings: tuple[ReadingRecord, ...] = ()
+
+    @property
+    def given_entities(self) -> list[Entity] | None:
+        """The spans to score in place of a tagger's, or None if it brings none."""
+        if self.entities_from is None:
+            return None
+        return [Entity(self.text[e.start : e.end], e.start, e.end, e.type) for e in self._found()]
+
+    def scored(self, matched: Iterable[MatchedEntity], scores: Scores) -> "SummaryRecord":
+        """With a scorer's result. Given entities come in their order, and keep their extra keys."""
+        extras = [entity.metadata for entity in self._found()]
+        entities = tuple(
+            EntityRecord(
+                m.entity.start, m.entity.end, m.entity.type, m.match, extras[i] if extras else {}
+            )
+            for i, m in enumerate(matched)
+        )
+        found_by = self.entities_from or EntitiesFrom.TAGGER
+        return replace(self, entities=entities, entities_from=found_by, scores=scores)
+
+    def people(self) -> Iterator[Person]:
+        """Everyone who worked on it, with repeats. A label's author always has an assignment."""
+        assignments = self.item.assignments if self.item else ()
+        for works in (assignments, self.marks, self.readings):
+            yield from (work.annotator for work in works)
+        for entity in self.entities:
+            if entity.verdict and entity.verdict.adjudicator:
+                yield entity.verdict.adjudicator
+
+    def _found(self) -> list[EntityRecord]:
+        return [entity for entity in self.entities if not entity.added]
+
+
+@dataclass(frozen=True, slots=True)
+class JobRecord:
+    """A run's outcome for one document."""
+
+    run: int
+    failed: bool = False
+    error: str = ""
+    notice: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentRecord:
+    id: str | None
+    source: str
+    reference: str | None = None
+    metadata: Metadata = field(default_factory=dict)
+    jobs: tuple[JobRecord, ...] = ()
+
+    @property
+    def key(self) -> str:
+        """Its id in a study. With none given, it follows from the source."""
+        return self.id or hashlib.sha256(self.source.encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True, slots=True)
+class RunRecord:
+    number: int
+    created_at: datetime
+    configuration: Metadata
+    fingerprint: str
+    provenance: Metadata
+
+
+@dataclass(frozen=True, slots=True)
+class SampleRecord:
+    number: int
+    created_at: datetime
+    design: str
+    parameters: Metadata
+    seed: int
+    run: int | None
+    eligible: int
+
+
+@dataclass(frozen=True, slots=True)
+class StudyRecord:
+    """What belongs to no one line. It travels on the first."""
+
+    runs: tuple[RunRecord, ...] = ()
+    samples: tuple[SampleRecord, ...] = ()
+    detectors: tuple[Metadata, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    document: DocumentRecord
+    summary: SummaryRecord | None = None
+    study: StudyRecord | None = None
+    place: str = field(default="", compare=False)
+    """Where it was read, for messages: `articles.csv, row 14`."""

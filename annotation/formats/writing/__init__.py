@@ -1,0 +1,1 @@
+"""From records to text, a piece at a time."""
