@@ -39,8 +39,17 @@ class Selection:
 
     @property
     def truncated(self) -> bool:
-        """The generator read only the source's start. Entities are matched in all of it."""
         return self.tokens_read < self.source_tokens
+
+    @property
+    def notice(self) -> str:
+        """What a reader should be told of a source that was cut; otherwise empty."""
+        if not self.truncated:
+            return ""
+        return (
+            f"The generator read the first {self.tokens_read:,} of the source's "
+            f"{self.source_tokens:,} tokens. Entities were matched in all of it."
+        )
 
     @property
     def chosen(self) -> ScoredCandidate:
@@ -65,6 +74,15 @@ class Method:
     used: dict[str, Generator | Tagger | Entailment] = field(default_factory=dict)
     """The models that have run, under the preset's keys for them."""
 
+    def load(self, *, tagger: bool, generator: bool = False) -> None:
+        """Load models ahead, so that a missing one fails now and not after minutes of work."""
+        if tagger:
+            self._tagger()
+        if self.with_entailment:
+            self._entailment_model()
+        if generator:
+            self._generator()
+
     def score(
         self, source: str, summaries: Sequence[GivenSummary], reference: str | None = None
     ) -> list[ScoredSummary]:
@@ -86,10 +104,7 @@ class Method:
 
     def summarize(self, source: str, seed: int = 0, reference: str | None = None) -> Selection:
         _refuse_empty(source)
-        # Any model that can't be loaded should fail now, not after minutes of generating.
-        self._tagger()
-        if self.with_entailment:
-            self._entailment_model()
+        self.load(tagger=True)
         generation = self._generator().generate(
             source, self.preset.decodings, document_seed(seed, source), self.checkpoint
         )

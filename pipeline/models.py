@@ -1,17 +1,22 @@
 """The models of one process, each loaded when it is first needed and then kept."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, Protocol
 
 from pipeline.candidates import Checkpoint, Generator
+from pipeline.errors import ModelError
 from pipeline.tagging import Tagger
 
 if TYPE_CHECKING:
     import torch
 
 _LIBRARIES = ("nehr-annotator", "torch", "transformers", "flair", "rouge-score")
+
+
+class ModelNotLoaded(ModelError):
+    """No document is at fault: all that need this model would fail alike."""
 
 
 class Entailment(Protocol):
@@ -62,9 +67,13 @@ class Models:
     def _get(self, role: str, key: object, load: Callable[[], Any]) -> Any:
         if role not in self._loaded or self._loaded[role][0] != key:
             self._loaded.pop(role, None)
-            self._loaded[role] = (key, load())
+            try:
+                self._loaded[role] = (key, load())
+            except ModelError as error:
+                raise ModelNotLoaded(str(error)) from error
         return self._loaded[role][1]
 
 
+@cache
 def library_versions() -> dict[str, str]:
     return {name: version(name) for name in _LIBRARIES}

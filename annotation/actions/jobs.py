@@ -1,0 +1,111 @@
+"""A job's life. Whoever holds its token may write its results, and nobody else."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.db.models.expressions import Combinable
+from django.db.models.functions import Now
+
+from annotation.actions.locks import lock_study
+from annotation.models import Job
+from annotation.queries.unscored import keeps_its_entities, summaries_to_score
+
+
+class JobLost(Exception):
+    """The job was cancelled, or its lease ran out and it went back to the queue."""
+
+
+def claim_next_job(worker: str) -> Job | None:
+    """Takes the oldest queued job, with one conditional UPDATE that only one worker can win."""
+    queued = Job.objects.filter(state=Job.State.QUEUED)
+    ours = queued.filter(run__started_here=True).order_by("pk").values_list("pk", flat=True)
+    while (pk := ours.first()) is not None:
+        token = uuid.uuid4()
+        queued.filter(pk=pk).update(
+            state=Job.State.RUNNING,
+            token=token,
+            lease_until=_lease_end(),
+            worker=worker,
+            attempts=F("attempts") + 1,
+            started_at=Now(),
+        )
+        if job := Job.objects.select_related("run", "document").filter(pk=pk, token=token).first():
+            return job
+    return None
+
+
+def renew_lease(job: Job) -> bool:
+    return bool(_held(job).update(lease_until=_lease_end()))
+
+
+@contextmanager
+def finishing(job: Job, notice: str) -> Iterator[None]:
+    """The transaction in which a job's results are written. Raises JobLost without its token."""
+    with transaction.atomic():
+        lock_study(job.run.study_id)
+        if not _end(_held(job), Job.State.DONE, notice=notice):
+            raise JobLost
+        yield
+
+
+def fail_job(job: Job, cause: str) -> None:
+    _end(_held(job), Job.State.FAILED, error=cause)
+
+
+@transaction.atomic
+def fail_for_want_of_a_model(job: Job, cause: str) -> None:
+    """Fails the job, and at once the run's queued jobs that would need that model too."""
+    lock_study(job.run.study_id)
+    if not _end(_held(job), Job.State.FAILED, error=cause):
+        return
+    doomed = job.run.jobs.filter(state=Job.State.QUEUED)
+    if job.run.configuration["score_only"] and not job.run.configuration["entailment"]:
+        untagged = summaries_to_score(job.run).exclude(keeps_its_entities())
+        doomed = doomed.filter(document__in=untagged.values("document"))
+    _end(doomed, Job.State.FAILED, error=cause)
+
+
+def hand_back_jobs(worker: str) -> None:
+    """For a worker that was asked to stop: that is no fault of the job's, so costs no attempt."""
+    Job.objects.filter(state=Job.State.RUNNING, worker=worker).update(
+        state=Job.State.QUEUED, token=None, lease_until=None, attempts=F("attempts") - 1
+    )
+
+
+def reclaim_expired_jobs() -> None:
+    _reclaim(Job.objects.filter(state=Job.State.RUNNING, lease_until__lt=Now()))
+
+
+def reclaim_jobs_of(dead_worker: str) -> None:
+    _reclaim(Job.objects.filter(state=Job.State.RUNNING, worker=dead_worker))
+
+
+def _reclaim(abandoned: QuerySet[Job]) -> None:
+    if not abandoned.exists():  # The usual case shouldn't wait for the write lock.
+        return
+    limit = settings.NEHR_JOB_ATTEMPTS
+    cause = (
+        f"Its worker died or fell silent on each of {limit} attempts. The usual cause is too "
+        "little memory: see the worker's log, then retry with more, or with a smaller model."
+    )
+    _end(abandoned.filter(attempts__gte=limit), Job.State.FAILED, error=cause)
+    abandoned.filter(attempts__lt=limit).update(
+        state=Job.State.QUEUED, token=None, lease_until=None
+    )
+
+
+def _held(job: Job) -> QuerySet[Job]:
+    return Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, token=job.token)
+
+
+def _end(jobs: QuerySet[Job], state: Job.State, **texts: str) -> int:
+    return jobs.update(state=state, token=None, lease_until=None, finished_at=Now(), **texts)
+
+
+def _lease_end() -> Combinable:
+    return Now() + timedelta(seconds=settings.NEHR_LEASE_SECONDS)

@@ -1,0 +1,189 @@
+"""Stores what the pipeline found. Nothing here changes what people may have judged."""
+
+from collections.abc import Iterable, Mapping
+from itertools import groupby
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Prefetch, QuerySet
+
+from annotation.actions.locks import lock_study
+from annotation.models import Document, Entity, Run, Selection, Summary
+from annotation.queries.unscored import keeps_its_entities
+from pipeline import method
+from pipeline.entities import Match, MatchKind
+from pipeline.matching import Source
+from pipeline.nehr import ScoredSummary, nehr, score_entities
+from pipeline.presets import parameters
+
+_MATCH_FIELDS = ["match", "rule", "source_start", "source_end"]
+
+
+def with_own_entities(summaries: QuerySet[Summary]) -> QuerySet[Summary]:
+    """Prefetches `entities`, without those that annotators added."""
+    own = Entity.objects.filter(added=False).order_by("pk")
+    return summaries.prefetch_related(Prefetch("entities", own))
+
+
+def score_given_entities(summaries: QuerySet[Summary]) -> int:
+    """Matches the entities of the unscored summaries that came with theirs, and counts those.
+
+    It loads no model. ROUGE is left to a later run.
+    """
+    waiting = summaries.filter(scored=False, entities_given=True)
+    rows = waiting.order_by("document", "pk").values_list("document", "pk")
+    count = 0
+    for document_id, group in groupby(list(rows), key=lambda row: row[0]):
+        document = Document.objects.get(pk=document_id)
+        source = Source(document.source)
+        of_document = Summary.objects.filter(pk__in=[pk for _, pk in group])
+        scores = {
+            summary.pk: score_entities(
+                source, summary.text, [entity.as_value() for entity in summary.entities.all()]
+            )
+            for summary in with_own_entities(of_document)
+        }
+        store_scores(document.study_id, None, scores)
+        count += len(scores)
+    return count
+
+
+@transaction.atomic
+def store_scores(study_id: int, run: Run | None, scores: Mapping[int, ScoredSummary]) -> None:
+    """The scores of imported summaries, by id. An item only has its nulls filled in."""
+    lock_study(study_id)
+    # Read again under the lock: a summary may have become an item while it was being scored.
+    summaries = Summary.objects.filter(pk__in=scores)
+    keeping = set(summaries.filter(keeps_its_entities()).values_list("pk", flat=True))
+    items = set(summaries.filter(item__isnull=False).values_list("pk", flat=True))
+    for summary in with_own_entities(summaries):
+        scored, frozen = scores[summary.pk], summary.pk in items
+        fields = _measures(scored)
+        if not (frozen and summary.scored):
+            if summary.pk in keeping:
+                matches = _store_matches(summary, scored, frozen)
+            else:
+                matches = _replace_entities(summary, scored)
+            fields |= _risks(matches)
+            summary.scored, summary.scored_in = True, run
+        for name, value in fields.items():
+            if not frozen or getattr(summary, name) is None:
+                setattr(summary, name, value)
+        summary.save(update_fields=[*fields, "scored", "scored_in"])
+
+
+def store_candidates(run: Run, document: Document, selection: method.Selection) -> None:
+    """Call it inside the job's transaction."""
+    summaries = Summary.objects.bulk_create(
+        _candidate_row(run, document, position, scored)
+        for position, scored in enumerate(selection.candidates)
+    )
+    pairs = list(zip(summaries, selection.candidates, strict=True))
+    Entity.objects.bulk_create(
+        entity for summary, scored in pairs for entity in _entity_rows(summary, scored.summary)
+    )
+    Selection.objects.bulk_create(
+        Selection(summary=summary, selector=selector)
+        for summary, scored in pairs
+        for selector in scored.selected_by
+    )
+
+
+def record_provenance(
+    run: Run, device: str, revisions: Mapping[str, str | None], versions: Mapping[str, str]
+) -> None:
+    """Adds to lists, since a run's workers may differ. Call it inside the job's transaction."""
+    stored = Run.objects.filter(pk=run.pk)
+    known = stored.values_list("provenance", flat=True).get()
+    provenance = {
+        "devices": _with(known.get("devices", []), device),
+        "revisions": _each_with(known.get("revisions", {}), revisions),
+        "versions": _each_with(known.get("versions", {}), versions),
+    }
+    if provenance != known:
+        stored.update(provenance=provenance)
+
+
+def _each_with(lists: dict[str, list[str]], new: Mapping[str, str | None]) -> dict[str, list[str]]:
+    return lists | {name: _with(lists.get(name, []), value) for name, value in new.items()}
+
+
+def _with(values: list[str], value: str | None) -> list[str]:
+    return values if value is None or value in values else [*values, value]
+
+
+def _candidate_row(
+    run: Run, document: Document, position: int, scored: method.ScoredCandidate
+) -> Summary:
+    candidate = scored.candidate
+    return Summary(
+        study_id=run.study_id,
+        document=document,
+        text=_storable(candidate.text),
+        system=run.configuration["generator"][-255:],
+        run=run,
+        position=position,
+        strategy=candidate.decoding.strategy,
+        parameters=parameters(candidate.decoding),
+        log_probability=candidate.log_probability,
+        token_count=candidate.token_count,
+        scored=True,
+        scored_in=run,
+        nehr=scored.summary.nehr,
+        nehr_exact=scored.summary.nehr_exact,
+        **_measures(scored.summary),
+    )
+
+
+def _store_matches(summary: Summary, scored: ScoredSummary, frozen: bool) -> list[MatchKind]:
+    found = {matched.entity: matched.match for matched in scored.entities}
+    entities = list(summary.entities.all())
+    changed = [entity for entity in entities if not (frozen and entity.match)]
+    for entity in changed:
+        for name, value in _match_fields(found[entity.as_value()]).items():
+            setattr(entity, name, value)
+    Entity.objects.bulk_update(changed, _MATCH_FIELDS, batch_size=200)
+    return [MatchKind(entity.match) for entity in entities]
+
+
+def _replace_entities(summary: Summary, scored: ScoredSummary) -> list[MatchKind]:
+    Entity.objects.filter(summary=summary, added=False).delete()
+    Entity.objects.bulk_create(_entity_rows(summary, scored))
+    return [matched.match.kind for matched in scored.entities]
+
+
+def _entity_rows(summary: Summary, scored: ScoredSummary) -> Iterable[Entity]:
+    for matched in scored.entities:
+        entity = matched.entity
+        yield Entity(
+            summary=summary,
+            text=_storable(entity.text),
+            start=entity.start,
+            end=entity.end,
+            type=entity.type,
+            **_match_fields(matched.match),
+        )
+
+
+def _match_fields(match: Match) -> dict[str, Any]:
+    values = (match.kind, match.rule or "", match.source_start, match.source_end)
+    return dict(zip(_MATCH_FIELDS, values, strict=True))
+
+
+def _risks(matches: list[MatchKind]) -> dict[str, float | None]:
+    return {"nehr": nehr(matches), "nehr_exact": nehr(matches, variations=False)}
+
+
+def _measures(scored: ScoredSummary) -> dict[str, float | None]:
+    """Only those that were measured: a run without entailment erases none."""
+    measures: dict[str, float | None] = {}
+    if rouge := scored.rouge:
+        measures |= {"rouge1": rouge.rouge_1, "rouge2": rouge.rouge_2, "rouge_l": rouge.rouge_l}
+    if scored.entailment is not None:
+        measures["entailment"] = scored.entailment
+    return measures
+
+
+def _storable(text: str) -> str:
+    """A model can write NUL, which PostgreSQL refuses. The length, and so each offset, stays."""
+    return text.replace("\0", "\ufffd")

@@ -1,0 +1,44 @@
+import logging
+import os
+from argparse import SUPPRESS
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from annotation import tasks
+from annotation.actions.workers import record_heartbeat
+from annotation.broker import check_broker
+from annotation.errors import Unavailable
+from annotation.management.base import NehrCommand
+from annotation.management.options import add_device
+from annotation.workers.children import worker_name
+from annotation.workers.heartbeat import Heartbeat
+from annotation.workers.runner import JobRunner
+from annotation.workers.stopping import Stopper
+from annotation.workers.sweeper import Sweeper
+from pipeline.models import Models
+
+logger = logging.getLogger(__name__)
+
+
+class Command(NehrCommand):
+    def add_arguments(self, parser: CommandParser) -> None:
+        add_device(parser)
+        parser.add_argument("--child", action="store_true", help=SUPPRESS)
+
+    def handle(self, *, device: str, child: bool, verbosity: int, **_: Any) -> None:
+        if not verbosity:
+            logging.getLogger("annotation").setLevel(logging.WARNING)
+        stopper = Stopper(child=child)
+        try:
+            check_broker()
+        except Unavailable as error:
+            logger.warning("%s The worker waits for it.", error)
+        models = Models(device)
+        heartbeat = Heartbeat(worker_name(os.getpid()), models.describe_device())
+        stopper.heartbeat = heartbeat
+        record_heartbeat(heartbeat.name, heartbeat.device)
+        logger.info("Worker %s is ready on %s.", heartbeat.name, heartbeat.device)
+        with heartbeat, Sweeper():
+            tasks.serve(JobRunner(models, heartbeat))
+        raise Unavailable("The worker's Celery loop ended on the error above. Start it again.")

@@ -1,0 +1,42 @@
+"""Options that the commands which use models share."""
+
+from argparse import ArgumentTypeError
+
+from django.core.management.base import CommandParser
+
+from annotation.run_settings import MAX_SEED
+from pipeline.presets import DEFAULT_PRESET
+
+
+def add_device(parser: CommandParser) -> None:
+    parser.add_argument(
+        "--device", default="auto", help="auto (the default: CUDA first), cpu or cuda:N"
+    )
+
+
+def add_scoring(parser: CommandParser) -> None:
+    parser.add_argument(
+        "--ner", metavar="MODEL", help="another tagger, flair or transformers: a name or a path"
+    )
+    parser.add_argument(
+        "--entailment", action="store_true", help="also score with the NLI model, which is slow"
+    )
+
+
+def add_generating(parser: CommandParser) -> None:
+    parser.add_argument(
+        "--preset",
+        default=DEFAULT_PRESET,
+        metavar="P",
+        help="quick (the default), paper, paper-xsum or one of your own",
+    )
+    parser.add_argument(
+        "--generator", metavar="MODEL", help="another generator: a name or a folder"
+    )
+    parser.add_argument("--seed", type=_seed, default=0, metavar="N", help="0 by default")
+
+
+def _seed(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and int(text) <= MAX_SEED):
+        raise ArgumentTypeError(f'"{text}" is not a whole number from 0 to {MAX_SEED}')
+    return int(text)

@@ -1,0 +1,132 @@
+"""How far a run has come, and why it waits."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from statistics import median
+
+from django.db.models import Count, Min
+
+from annotation.errors import NotFound
+from annotation.models import Job, Run, Study
+from annotation.queries.workers import live_workers
+
+_RECENT_JOBS = 20
+_CAUSES_SHOWN = 20
+_DOCUMENTS_SHOWN = 5
+
+
+class RunState(StrEnum):
+    WAITING = "waiting"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+    IMPORTED = "imported"
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """How many of a run's jobs are in each state."""
+
+    queued: int = 0
+    running: int = 0
+    done: int = 0
+    failed: int = 0
+    cancelled: int = 0
+
+    @property
+    def left(self) -> int:
+        return self.queued + self.running
+
+    @property
+    def stopped(self) -> int:
+        return self.failed + self.cancelled
+
+    @property
+    def total(self) -> int:
+        return self.left + self.done + self.stopped
+
+    @property
+    def state(self) -> RunState:
+        if self.left:
+            return RunState.RUNNING if self.running else RunState.WAITING
+        if self.stopped:
+            return RunState.CANCELLED if self.cancelled else RunState.FAILED
+        return RunState.DONE if self.done else RunState.IMPORTED
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    cause: str
+    count: int
+    documents: list[str]
+    """The ids of the first few."""
+
+    @property
+    def others(self) -> int:
+        return self.count - len(self.documents)
+
+
+def numbered_run(study: Study, number: int) -> Run:
+    if run := study.runs.filter(number=number).first():
+        return run
+    raise NotFound(f'The study "{study.slug}" has no run {number}.')
+
+
+def progress_of(run: Run) -> Progress:
+    return progress_of_each([run])[0]
+
+
+def progress_of_each(runs: Sequence[Run]) -> list[Progress]:
+    counts: dict[int, Counter[str]] = {run.pk: Counter() for run in runs}
+    rows = Job.objects.filter(run__in=runs).values_list("run", "state").annotate(Count("pk"))
+    for run_id, state, count in rows:
+        counts[run_id][state] = count
+    return [Progress(**counts[run.pk]) for run in runs]
+
+
+def seconds_left(run: Run, progress: Progress) -> float | None:
+    """By the median of recent jobs, which leaves out the one that loaded the models."""
+    if not progress.running or not live_workers().exists():
+        return None
+    recent = run.jobs.filter(state=Job.State.DONE).order_by("-finished_at")[:_RECENT_JOBS]
+    spans = recent.values_list("started_at", "finished_at")
+    seconds = [(end - start).total_seconds() for start, end in spans if start and end]
+    if not seconds:
+        return None
+    # A running job is half done, on average.
+    return median(seconds) * (progress.queued + progress.running / 2) / progress.running
+
+
+def why_waiting(run: Run, progress: Progress) -> str:
+    """Empty when the run is moving or over."""
+    if not progress.left:
+        return ""
+    if not live_workers().exists():
+        return (
+            "No worker is alive. Start one with `nehr worker`, on a machine that has this site's "
+            "settings. The jobs wait until then."
+        )
+    if progress.running:
+        return ""
+    if run.broker_error:
+        return f"{run.broker_error} The jobs wait until then."
+    first = run.jobs.filter(state=Job.State.QUEUED).aggregate(first=Min("pk"))["first"] or 0
+    others = Job.objects.exclude(run=run)
+    ahead = others.filter(state=Job.State.QUEUED, pk__lt=first).count()
+    if ahead := ahead + others.filter(state=Job.State.RUNNING).count():
+        return f"Waiting behind {ahead:,} {'job' if ahead == 1 else 'jobs'} of other runs."
+    return ""
+
+
+def failures_of(run: Run) -> list[Failure]:
+    """The commonest causes, each once."""
+    failed = run.jobs.filter(state=Job.State.FAILED)
+    causes = failed.values_list("error").annotate(count=Count("pk")).order_by("-count", "error")
+    keys = failed.order_by("pk").values_list("document__key", flat=True)
+    return [
+        Failure(cause, count, list(keys.filter(error=cause)[:_DOCUMENTS_SHOWN]))
+        for cause, count in causes[:_CAUSES_SHOWN]
+    ]

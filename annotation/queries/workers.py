@@ -1,0 +1,24 @@
+"""Which workers are alive. Times are the database's, so machines' clocks needn't agree."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.db.models.functions import Now
+
+from annotation.models import Job, Worker
+
+
+def beat_seconds() -> float:
+    """How often a worker renews its lease, and a sweeper looks: so also how quick Cancel is."""
+    return min(2.0, settings.NEHR_LEASE_SECONDS / 8)
+
+
+def live_workers() -> QuerySet[Worker]:
+    silence = timedelta(seconds=settings.NEHR_LEASE_SECONDS / 2)
+    return Worker.objects.filter(seen_at__gt=Now() - silence).order_by("name")
+
+
+def idle_workers() -> QuerySet[Worker]:
+    busy = Job.objects.filter(state=Job.State.RUNNING).values("worker")
+    return live_workers().exclude(name__in=busy)

@@ -1,0 +1,61 @@
+"""A worker's signs of life, sent from a thread because its main one is busy with models."""
+
+import logging
+import os
+import time
+from dataclasses import dataclass, field
+
+from django.conf import settings
+
+from annotation.actions.jobs import JobLost, fail_job, renew_lease
+from annotation.actions.workers import record_heartbeat
+from annotation.models import Job
+from annotation.workers.pulse import Pulse
+from pipeline.errors import NehrError
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Lease:
+    job: Job
+    lost: bool = False
+    began: float = field(default_factory=time.monotonic)
+
+    @property
+    def seconds_overdue(self) -> float:
+        return time.monotonic() - self.began - settings.NEHR_JOB_SECONDS
+
+    def check(self) -> None:
+        """Called between steps of the job: Celery's solo pool can't interrupt it."""
+        if self.lost:
+            raise JobLost
+        if self.seconds_overdue > 0:
+            raise NehrError(_too_slow())
+
+
+class Heartbeat(Pulse):
+    def __init__(self, name: str, device: str) -> None:
+        super().__init__()
+        self.name = name
+        self.device = device
+        self.lease: Lease | None = None
+
+    def beat(self) -> None:
+        record_heartbeat(self.name, self.device)
+        if (lease := self.lease) is None:
+            return
+        if lease.seconds_overdue > settings.NEHR_LEASE_SECONDS:
+            # It is stuck inside one step, and only ending the process gets out of that.
+            fail_job(lease.job, _too_slow())
+            logger.error("A job is stuck past its deadline, so this worker ends. Start it again.")
+            os._exit(1)
+        if not renew_lease(lease.job):
+            lease.lost = True
+
+
+def _too_slow() -> str:
+    return (
+        f"It took over {settings.NEHR_JOB_SECONDS:g} seconds. Raise NEHR_JOB_SECONDS where the "
+        "worker runs, or use fewer candidates or a faster device."
+    )

@@ -1,0 +1,100 @@
+import json
+import re
+from itertools import product
+
+import pytest
+
+from pipeline.candidates import Decoding, Strategy
+from pipeline.errors import NehrError
+from pipeline.presets import Preset, get_preset, load_presets
+
+
+@pytest.fixture
+def own_file(tmp_path, monkeypatch):
+    monkeypatch.delenv("NEHR_PRESETS", raising=False)
+    monkeypatch.setenv("NEHR_HOME", str(tmp_path))
+    return tmp_path / "presets.toml"
+
+
+@pytest.mark.parametrize(
+    ("name", "generator"),
+    [("paper", "facebook/bart-large-cnn"), ("paper-xsum", "facebook/bart-large-xsum")],
+)
+def test_the_papers_presets_have_77_candidates_and_flert(own_file, name, generator):
+    grid = product([0.5, 0.6, 0.7, 0.8, 0.9], [40, 50, 60], [0.75, 0.8, 0.85, 0.9, 0.95])
+    expected = {Decoding(Strategy.SAMPLE, None, *values) for values in grid}
+
+    preset = get_preset(name)
+
+    assert len(preset.decodings) == 77
+    assert set(preset.decodings) == {*expected, Decoding("beam", 4), Decoding("greedy")}
+    assert (preset.generator, preset.ner) == (generator, "flair/ner-english-ontonotes-large")
+
+
+def test_the_default_has_12_candidates_from_all_four_strategies(own_file):
+    decodings = get_preset().decodings
+
+    assert len(decodings) == 12
+    for setting in ("beams", "temperature", "top_k", "top_p"):
+        assert any(getattr(decoding, setting) for decoding in decodings)
+
+
+def test_an_operator_adds_presets_and_amends_built_in_ones(own_file):
+    (own_file.parent / "my-model").mkdir()
+    own_file.write_text(
+        '[quick]\nner = "lab/tagger"\n'
+        '[chat]\nextends = "paper"\ngenerator = "my-model"\nprompt = "Sum up: {source}"\n'
+        'probability = "mean"\ncandidates = [{strategy = "sample", top_k = [5, 10]}]\n'
+    )
+
+    presets = load_presets()
+
+    assert (presets["quick"].ner, len(presets["quick"].decodings)) == ("lab/tagger", 12)
+    chat = presets["chat"]
+    assert chat.generator == str(own_file.parent.resolve() / "my-model")
+    assert (chat.ner, chat.probability) == ("flair/ner-english-ontonotes-large", "mean")
+    assert [decoding.top_k for decoding in chat.decodings] == [5, 10]
+
+
+def test_a_preset_survives_being_stored_as_json(own_file):
+    preset = get_preset("paper")
+
+    assert Preset.from_data("paper", json.loads(json.dumps(preset.as_data()))) == preset
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[mine", "not valid TOML"),
+        ('generator = "x"', "a preset is a table"),
+        ('[mine]\ntagger = "x"', 'preset "mine": unknown key "tagger"'),
+        ("[mine]\nner = 3", '"ner" must be text'),
+        ('[mine]\nner = ""', '"ner" is empty'),
+        ('[mine]\nextends = "other"', 'extends "other"'),
+        ('[mine]\nprompt = "Sum it up."', "must hold {source}"),
+        ('[mine]\nprobability = "best"', '"total" or "mean"'),
+        ("[mine]\ncandidates = 12", '"candidates" must be a list'),
+        ("[mine]\ncandidates = [{beams = 4}]", "needs a strategy"),
+        ('[mine]\ncandidates = [{strategy = "beam"}]', 'needs "beams"'),
+        ('[mine]\ncandidates = [{strategy = "greedy", top_k = 4}]', 'takes no "top_k"'),
+        ('[mine]\ncandidates = [{strategy = "sample", top_p = 90}]', '"top_p" must be'),
+        ('[mine]\ncandidates = [{strategy = "sample", temperature = nan}]', "above 0"),
+    ],
+)
+def test_a_fault_in_the_operators_file_is_named(own_file, text, cause):
+    own_file.write_text(text)
+
+    with pytest.raises(NehrError, match=f"presets.toml.*{re.escape(cause)}"):
+        load_presets()
+
+
+def test_a_file_that_was_named_must_exist(tmp_path, monkeypatch):
+    monkeypatch.setenv("NEHR_PRESETS", str(tmp_path / "missing.toml"))
+
+    with pytest.raises(NehrError, match=r"missing\.toml: can't read"):
+        load_presets()
+
+
+def test_an_unknown_preset_lists_the_known_ones(own_file):
+    with pytest.raises(NehrError, match="quick, paper, paper-xsum"):
+        get_preset("fast")
