@@ -19,6 +19,6 @@ def read_words(name: str) -> frozenset[str]:
 
 
 @cache
-def read_synonyms(name: str) -> dict[str, str]:
-    """Each cell of a table, with the first cell of its line."""
-    return {cell: row[0] for row in read_rows(name) for cell in row}
+def read_meanings(name: str) -> dict[str, str]:
+    """For a table whose lines give a meaning and then its words: each word's meaning."""
+    return {word: meaning for meaning, *words in read_rows(name) for word in words}

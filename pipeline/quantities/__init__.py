@@ -1,10 +1,5 @@
-"""Numbers, sums, dates and times in text."""
+"""Numbers, sums, dates and times in English text, read by rules."""
 
-import re
+from pipeline.quantities.tagging import find_quantities
 
-from pipeline.entities import Entity
-
-
-def find_quantities(text: str) -> list[Entity]:
-    found = re.finditer(r"\d+(?:[.,]\d+)*", text)
-    return [Entity(number[0], number.start(), number.end(), "CARDINAL") for number in found]
+__all__ = ["find_quantities"]

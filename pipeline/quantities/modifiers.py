@@ -1,0 +1,99 @@
+"""The words around a quantity that belong to it: more than, or so, the past, ago, early."""
+
+from dataclasses import replace
+from functools import cache
+
+from pipeline.quantities.values import Bound, Kind, Moment, Quantity
+from pipeline.tables import read_meanings
+from pipeline.tokens import Gap, PhraseTable, Span, Tokens
+
+_AFTER_DURATION = {"ago": "past", "earlier": "past", "later": "future"}
+
+
+def with_modifiers(tokens: Tokens, quantity: Quantity, room: Span) -> Quantity:
+    """Widens `quantity` over its modifiers, within `room`."""
+    if quantity.kind is Kind.ORDINAL:
+        return quantity
+    if quantity.kind in (Kind.DATE, Kind.TIME):
+        steps = [_direction, _article, _part_of_period, _article, _bound_before]
+    else:
+        steps = [_bound_after, _bound_before]
+    if quantity.kind is Kind.DURATION:
+        steps += [_ago, _direction, _article]
+    for step in steps:
+        wider = step(tokens, quantity)
+        if wider and room.first <= wider.span.first and wider.span.end <= room.end:
+            quantity = wider
+    return quantity
+
+
+@cache
+def _phrases(table: str) -> PhraseTable[str]:
+    return PhraseTable(read_meanings(table))
+
+
+def _before(tokens: Tokens, quantity: Quantity, table: str) -> tuple[Span, str] | None:
+    """The span with the table's phrase that precedes the quantity, and that phrase's meaning."""
+    first, end = quantity.span
+    found = _phrases(table).ending(tokens, first) if tokens.preceding(first) else None
+    return found and (Span(found[0].first, end), found[1])
+
+
+def _bound_before(tokens: Tokens, quantity: Quantity) -> Quantity | None:
+    found = _before(tokens, quantity, "bounds_before")
+    if found is None or tokens[quantity.span.first].gap is Gap.HYPHEN:  # The under-21 team.
+        return None
+    span, bound = found[0], Bound(found[1])
+    if quantity.kind in (Kind.DATE, Kind.TIME):
+        is_rough_time = quantity.kind is Kind.TIME and bound is Bound.ABOUT
+        return replace(quantity, span=span) if is_rough_time else None
+    if quantity.kind is Kind.DURATION and tokens.keys[span.first : quantity.span.first] == ["over"]:
+        bound = Bound.AT_LEAST  # "Over three days" may mean "during".
+    return replace(quantity, span=span, bound=bound)
+
+
+def _bound_after(tokens: Tokens, quantity: Quantity) -> Quantity | None:
+    first, end = quantity.span
+    found = _phrases("bounds_after").starting(tokens, end) if tokens.continuing(end) else None
+    return found and replace(quantity, span=Span(first, found[0].end), bound=Bound(found[1]))
+
+
+def _ago(tokens: Tokens, quantity: Quantity) -> Quantity | None:
+    first, end = quantity.span
+    direction = _AFTER_DURATION.get(tokens.continuing(end))
+    return replace(quantity, span=Span(first, end + 1), qualifier=direction) if direction else None
+
+
+def _direction(tokens: Tokens, quantity: Quantity) -> Quantity | None:
+    first, end = quantity.span
+    word = tokens.preceding(first)
+    direction = read_meanings("directions").get(word)
+    is_numbered_date = quantity.kind is not Kind.DURATION and tokens[first].is_number
+    if direction is None or is_numbered_date or quantity.qualifier:
+        return None
+    return replace(quantity, span=Span(first - 1, end), qualifier=direction)
+
+
+def _part_of_period(tokens: Tokens, quantity: Quantity) -> Quantity | None:
+    found = _before(tokens, quantity, "parts_of_periods")
+    if found is None or quantity.kind is Kind.TIME:
+        return None
+    span, part = found
+    if part == "any":
+        return replace(quantity, span=span)
+    readings = tuple(
+        replace(each, part=part) if isinstance(each, Moment) else each for each in quantity.readings
+    )
+    return replace(quantity, span=span, readings=readings)
+
+
+def _article(tokens: Tokens, quantity: Quantity) -> Quantity | None:
+    """ "The past year" and "the 1990s" take their article; "the 2019 final" doesn't."""
+    first, end = quantity.span
+    if tokens.preceding(first) != "the":
+        return None
+    is_period = any(isinstance(each, Moment) and each.period for each in quantity.readings)
+    is_modified = tokens[first].key in ("end", "start", "beginning", "middle", "early", "late")
+    if is_period or is_modified or tokens[first].key in read_meanings("directions"):
+        return replace(quantity, span=Span(first - 1, end))
+    return None

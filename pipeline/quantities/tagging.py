@@ -1,0 +1,105 @@
+"""Quantities as entities, with the types and spans of OntoNotes."""
+
+import re
+
+from pipeline.entities import Entity
+from pipeline.quantities.reading import read_quantities
+from pipeline.quantities.values import Amount, Kind, Link, Quantity
+from pipeline.tables import read_words
+from pipeline.tokens import Gap, Span, Tokens
+
+_TYPES = {
+    Kind.NUMBER: "CARDINAL",
+    Kind.ORDINAL: "ORDINAL",
+    Kind.MONEY: "MONEY",
+    Kind.PERCENT: "PERCENT",
+    Kind.MEASURE: "QUANTITY",
+    Kind.DURATION: "DATE",
+    Kind.AGE: "DATE",
+    Kind.DATE: "DATE",
+    Kind.TIME: "TIME",
+}
+_LIST_NUMBER = re.compile(r"(?:\A|\n|:\s)[ \t*(]*(?P<number>\d{1,2})[.)]\s")
+_BEFORE_PRONOUN_ONE = frozenset(
+    {"no", "the", "this", "that", "which", "any", "every", "each", "another", "loved", "a", "new"}
+)
+_IDIOMS = frozenset(
+    {("one", "another"), ("one", "of"), ("at", "first"), ("first", "aid"), ("second", "hand")}
+    | {("first", "hand"), ("third", "party"), ("first", "minister"), ("first", "lady")}
+)
+
+
+def find_quantities(text: str) -> list[Entity]:
+    """The dates, times, sums, percentages, measures, counts and ordinals of a text, in order.
+
+    >>> [(e.text, e.type) for e in find_quantities("More than 400 left on 3 May.")]
+    [('More than 400', 'CARDINAL'), ('3 May', 'DATE')]
+    """
+    tokens = Tokens(text)
+    list_numbers = {found.start("number") for found in _LIST_NUMBER.finditer(text)}
+    entities = []
+    for group in _groups(tokens, read_quantities(tokens)):
+        span = Span(group[0].span.first, group[-1].span.end)
+        if tokens.preceding(span.first) == "between" and group[-1].link is Link.WORD:
+            span = Span(span.first - 1, span.end)
+        start, end = tokens.offsets(span)
+        if start not in list_numbers and (len(group) > 1 or _is_entity(tokens, group[0])):
+            entities.append(Entity(text[start:end], start, end, _type(tokens, group[-1])))
+    return entities
+
+
+def _groups(tokens: Tokens, quantities: list[Quantity]) -> list[list[Quantity]]:
+    """A range is one entity. A change, "from 5% to 7%", is two."""
+    groups: list[list[Quantity]] = []
+    for quantity in quantities:
+        is_change = (
+            quantity.link is Link.WORD and tokens.preceding(groups[-1][0].span.first) == "from"
+        )
+        if quantity.link is Link.NONE or is_change:
+            groups.append([])
+        groups[-1].append(quantity)
+    return groups
+
+
+def _type(tokens: Tokens, quantity: Quantity) -> str:
+    amounts = [each for each in quantity.readings if isinstance(each, Amount)]
+    if quantity.kind is Kind.DURATION and _is_under_a_day(tokens, quantity):
+        return "TIME"
+    is_set_off = tokens[quantity.span.first].gap is tokens[quantity.span.end].gap is Gap.COMMA
+    if is_set_off and any(amount.kind is Kind.AGE for amount in amounts):
+        return "DATE"
+    return _TYPES[quantity.kind]
+
+
+def _is_under_a_day(tokens: Tokens, duration: Quantity) -> bool:
+    units = ("hour", "hr", "min", "sec")
+    return any(token.key.startswith(units) for token in tokens.within(duration.span))
+
+
+def _is_entity(tokens: Tokens, quantity: Quantity) -> bool:
+    first, end = quantity.span
+    key, before = tokens[first].key, tokens.preceding(first)
+    if key in ("a", "an") and quantity.kind is Kind.DURATION and end - first == 2:
+        return not _is_rate(tokens, first)
+    if quantity.kind not in (Kind.NUMBER, Kind.ORDINAL):
+        return True
+    if tokens[first].is_number:
+        # Not the digits of COVID-19 or 3D.
+        in_name = tokens[first].gap is Gap.HYPHEN and tokens[first - 1].is_capitalised
+        return not in_name and not tokens.attached(end).isalpha()
+    if end - first > 1:
+        return True
+    if (before, key) in _IDIOMS or (key, tokens.continuing(end)) in _IDIOMS:
+        return False
+    in_name = before and tokens.is_cased and tokens[first].is_capitalised  # League One.
+    return not in_name and not (key == "one" and before in _BEFORE_PRONOUN_ONE)
+
+
+def _is_rate(tokens: Tokens, index: int) -> bool:
+    """The "a year" of "£5m a year" and "twice a year" is no length of time."""
+    before = tokens.preceding(index)
+    if before in ("once", "twice", "times") or before in read_words("units"):
+        return True
+    return any(tokens[index - back].is_number for back in (1, 2)) and (
+        bool(before) and before not in read_words("function_words")
+    )

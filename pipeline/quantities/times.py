@@ -1,0 +1,70 @@
+"""Times of day: 21:30, 9.30pm, nine o'clock, half past nine, noon, 0930 GMT."""
+
+import re
+
+from pipeline.quantities.numerals import Form, read_numeral
+from pipeline.quantities.values import Kind, Moment, Quantity
+from pipeline.tables import read_words
+from pipeline.tokens import Span, Tokens
+
+_CLOCK = re.compile(r"(?P<hour>[01]?\d|2[0-4])(?P<mark>[:.]?)(?P<minute>[0-5]\d)(?::00)?")
+_NOON, _DAY = 12 * 60, 24 * 60
+_NAMED = {"noon": _NOON, "midday": _NOON, "midnight": 0}
+_OFFSETS = {("half", "past"): 30, ("quarter", "past"): 15, ("quarter", "to"): -15}
+_HALVES = {
+    ("am",): 0,
+    ("pm",): _NOON,
+    ("noon",): _NOON,
+    ("midnight",): 0,
+    ("in", "the", "morning"): 0,
+    ("in", "the", "afternoon"): _NOON,
+    ("in", "the", "evening"): _NOON,
+}
+TIME_OPENERS = frozenset(_NAMED)
+
+
+def read_time(tokens: Tokens, index: int) -> Quantity | None:
+    key = tokens[index].key
+    if key in _NAMED:
+        return _time(tokens, Span(index, index + 1), [_NAMED[key]])
+    face = _read_face(tokens, index)
+    if face is None:
+        return None
+    minute, end, is_certain = face
+    if tokens.continuing(end) in ("o'clock", "oclock"):
+        end, is_certain = end + 1, True
+    if half := _read_half_of_day(tokens, end):
+        return _time(tokens, Span(index, half[1]), [minute % _NOON + half[0]])
+    has_zone = tokens.continuing(end) in read_words("time_zones")
+    if not (is_certain or (has_zone and len(key) > 2 and tokens[index].is_number)):
+        return None
+    is_24_hour = has_zone or key.startswith("0") or minute >= _NOON + 60
+    minutes = [minute] if is_24_hour else [minute, minute + _NOON]
+    return _time(tokens, Span(index, end), minutes)
+
+
+def _read_face(tokens: Tokens, index: int) -> tuple[int, int, bool] | None:
+    """The minute of the day, where it ends, and whether it can only be a time."""
+    key = tokens[index].key
+    if clock := _CLOCK.fullmatch(key):
+        return int(clock["hour"]) * 60 + int(clock["minute"]), index + 1, clock["mark"] == ":"
+    offset = _OFFSETS.get((key, tokens.continuing(index + 1)), 0)
+    hour = read_numeral(tokens, index + 2 if offset else index)
+    if hour is None or hour.form is not Form.CARDINAL or hour.value not in range(1, 13):
+        return None
+    return int(hour.value) * 60 + offset, hour.end, offset > 0
+
+
+def _read_half_of_day(tokens: Tokens, index: int) -> tuple[int, int] | None:
+    for words, start in _HALVES.items():
+        if all(tokens.continuing(index + n) == word for n, word in enumerate(words)):
+            return start, index + len(words)
+    return None
+
+
+def _time(tokens: Tokens, span: Span, minutes: list[int]) -> Quantity:
+    readings = tuple(Moment(minute=minute % _DAY) for minute in minutes)
+    zone = tokens.continuing(span.end)
+    if zone in read_words("time_zones"):
+        return Quantity(Kind.TIME, Span(span.first, span.end + 1), readings, qualifier=zone)
+    return Quantity(Kind.TIME, span, readings)

@@ -1,0 +1,89 @@
+"""What a number, sum, date or time means, apart from how it is written."""
+
+from dataclasses import dataclass, field, fields
+from decimal import Decimal
+from enum import Enum, StrEnum, auto
+
+from pipeline.tokens import Span
+
+
+class Kind(StrEnum):
+    NUMBER = "number"
+    ORDINAL = "ordinal"
+    MONEY = "money"
+    PERCENT = "percent"
+    MEASURE = "measure"
+    DURATION = "duration"
+    AGE = "age"
+    DATE = "date"
+    TIME = "time"
+
+
+class Bound(StrEnum):
+    NONE = "none"
+    ABOUT = "about"
+    ABOVE = "above"
+    AT_LEAST = "at_least"
+    NEARLY = "nearly"
+    BELOW = "below"
+    AT_MOST = "at_most"
+
+
+class Link(Enum):
+    """How a quantity is joined to the one before it, in a range or a score."""
+
+    NONE = auto()
+    DASH = auto()
+    WORD = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Amount:
+    kind: Kind
+    value: Decimal
+    unit: str = ""
+    step: Decimal = field(default=Decimal(0), compare=False)
+    """The place of the last significant digit: 100 for 2,400."""
+
+    def gives(self, other: "Reading") -> bool:
+        return self == other
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    """A date, a time of day or a named period, with only the fields that the text gives."""
+
+    year: int | None = None
+    month: int | None = None
+    day: int | None = None
+    weekday: int | None = None
+    minute: int | None = None
+    period: str | None = None
+    part: str | None = None
+
+    def gives(self, other: "Reading") -> bool:
+        """3 March 2019 gives March 2019, but not the other way round."""
+        return isinstance(other, Moment) and all(
+            getattr(other, name) in (None, getattr(self, name)) for name in _MOMENT_FIELDS
+        )
+
+
+_MOMENT_FIELDS = tuple(each.name for each in fields(Moment))
+
+Reading = Amount | Moment
+
+
+@dataclass(frozen=True, slots=True)
+class Quantity:
+    kind: Kind
+    span: Span
+    readings: tuple[Reading, ...]
+    """Several where the text is ambiguous (5m, 10 pounds, 03/04/2019); none for "hundreds"."""
+    numeral: Span | None = None
+    """The tokens that make one number: no part of them is a number of its own."""
+    number: Decimal | None = None
+    """That number, before any unit."""
+    bound: Bound = Bound.NONE
+    qualifier: str = ""
+    """Past, future, a time zone. It may be left out, but not contradicted."""
+    link: Link = Link.NONE

@@ -1,0 +1,211 @@
+"""Text as words, numbers and signs, with typography set aside and offsets kept."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from enum import Enum, auto
+from functools import lru_cache
+from typing import Generic, NamedTuple, TypeVar
+
+from pipeline.tables import read_words
+
+_INVISIBLE = "\u00ad\u200b-\u200f\u2060\ufeff"
+_ACCENTS = "\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff"
+_UNSPACED_SCRIPTS = "\u3040-\u30ff\u3400-\u9fff"
+_FRACTIONS = "¼-¾⅐-⅞"
+_APOSTROPHE = "['’‘ʼ`´]"
+_LETTER = rf"[^\W\d_ʼ{_FRACTIONS}{_UNSPACED_SCRIPTS}]"
+_CLITIC = rf"{_APOSTROPHE}(?i:s|ll|d|re|ve)(?!{_LETTER})"
+_TOKEN = re.compile(
+    rf"""
+      (?<!\d0){_CLITIC} | Â(?=£) | -[LR][RS]B-           # Left in the gap, as punctuation is.
+    | (?P<token>
+        [A-Z]\.(?:\ ?[A-Z]\.)++ (?:[A-Z]\b)?             # U.S., J. K.
+      | [A-Za-z](?:\.[A-Za-z]\b)++\.?                    # p.m., U.S
+      | {_LETTER}++ (?: [{_ACCENTS}]++{_LETTER}*+
+                      | (?: [{_INVISIBLE}]++ | (?!{_CLITIC}){_APOSTROPHE} ) {_LETTER}++ )*+
+      | \d++ (?: [.:]\d++ | [,\u2009\u202f]\d{{3}}(?!\d) | ,\d\d(?=,\d{{3}})
+               | [\ \u00a0]000(?!\d) )*+
+      | (?<![^\ (])(?<!\d\ )[-−](?=\d)                   # A minus sign.
+      | [$£€¥₹₩₽₦₪₺¢%％&+°℃℉{_FRACTIONS}{_UNSPACED_SCRIPTS}]
+    )""",
+    re.VERBOSE,
+)
+_KEY_TYPOGRAPHY = str.maketrans("’‘ʼ`´−\u2009\u202f\u00a0", "'''''-,,,")
+_IS_INVISIBLE = re.compile(f"[{_INVISIBLE}]")
+_SILENT = re.compile(rf"""[{_INVISIBLE}"“”„«»*_Â™®]|{_APOSTROPHE}""")
+_DASHES = re.compile("[-‐‑‒–—―−]{1,2}")
+
+
+class Gap(Enum):
+    """What stands between a token and the one before it."""
+
+    NONE = auto()
+    SPACE = auto()
+    HYPHEN = auto()
+    DASH = auto()
+    SLASH = auto()
+    POSSESSIVE = auto()
+    COMMA = auto()
+    STOP = auto()
+    OTHER = auto()
+
+
+WITHIN_PHRASE = (Gap.SPACE, Gap.NONE, Gap.HYPHEN)
+
+
+class Token(NamedTuple):
+    text: str
+    key: str
+    """The text without letter case or typography."""
+    start: int
+    end: int
+    gap: Gap
+
+    @property
+    def is_number(self) -> bool:
+        return self.key[:1].isdecimal()
+
+    @property
+    def is_capitalised(self) -> bool:
+        """Has a capital anywhere, as in Oslo and iPhone."""
+        return self.text != self.text.lower()
+
+
+_EDGE = Token("", "", 0, 0, Gap.STOP)
+
+
+class Span(NamedTuple):
+    """A run of tokens, end excluded."""
+
+    first: int
+    end: int
+
+
+class Tokens:
+    """The tokens of a text. An index beyond either end gives an empty token."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._tokens = list(_tokenize(text))
+        self.keys = [token.key for token in self._tokens]
+        # In a text that is all in one case, a capital or its absence says nothing.
+        self.is_cased = text != text.lower() and text != text.upper()
+
+    def __len__(self) -> int:
+        return len(self._tokens)
+
+    def __iter__(self) -> Iterator[Token]:
+        return iter(self._tokens)
+
+    def __getitem__(self, index: int) -> Token:
+        return self._tokens[index] if 0 <= index < len(self._tokens) else _EDGE
+
+    def within(self, span: Span) -> list[Token]:
+        return self._tokens[span.first : span.end]
+
+    def offsets(self, span: Span) -> tuple[int, int]:
+        return self[span.first].start, self[span.end - 1].end
+
+    def continuing(self, index: int) -> str:
+        """The key at `index`, or "" if punctuation parts it from the token before."""
+        token = self[index]
+        return token.key if token.gap in WITHIN_PHRASE else ""
+
+    def preceding(self, index: int) -> str:
+        """The key before `index`, or "" if punctuation parts the two."""
+        return self[index - 1].key if self[index].gap in WITHIN_PHRASE else ""
+
+    def attached(self, index: int) -> str:
+        """The key at `index` if it touches the token before, as km does in 10km."""
+        token = self[index]
+        return token.key if token.gap is Gap.NONE else ""
+
+
+T = TypeVar("T")
+
+
+class PhraseTable(Generic[T]):
+    """Finds the longest known phrase at a place in a text."""
+
+    def __init__(self, meanings: Mapping[str, T]) -> None:
+        self._meanings = {keys_of(phrase): meaning for phrase, meaning in meanings.items()}
+        self._longest = max(map(len, self._meanings))
+        self.first_words = frozenset(keys[0] for keys in self._meanings)
+        self._last_words = frozenset(keys[-1] for keys in self._meanings)
+
+    def starting(self, tokens: Tokens, first: int) -> tuple[Span, T] | None:
+        if tokens[first].key not in self.first_words:
+            return None
+        ends = range(min(first + self._longest, len(tokens)), first, -1)
+        return self._first_known(tokens, (Span(first, end) for end in ends))
+
+    def ending(self, tokens: Tokens, end: int) -> tuple[Span, T] | None:
+        if tokens[end - 1].key not in self._last_words:
+            return None
+        firsts = range(max(end - self._longest, 0), end)
+        return self._first_known(tokens, (Span(first, end) for first in firsts))
+
+    def _first_known(self, tokens: Tokens, spans: Iterable[Span]) -> tuple[Span, T] | None:
+        for span in spans:
+            keys = tuple(tokens.keys[span.first : span.end])
+            if keys in self._meanings and all(
+                token.gap in (*WITHIN_PHRASE, Gap.SLASH, Gap.POSSESSIVE)
+                for token in tokens.within(span)[1:]
+            ):
+                return span, self._meanings[keys]
+        return None
+
+
+def keys_of(phrase: str) -> tuple[str, ...]:
+    return tuple(token.key for token in _tokenize(phrase))
+
+
+def _tokenize(text: str) -> Iterator[Token]:
+    end, previous = 0, ""
+    for found in _TOKEN.finditer(text):
+        word = found["token"]
+        if word is None:
+            continue
+        start = found.start()
+        between = text[end:start]
+        if not previous:
+            gap = Gap.STOP
+        elif between == " ":
+            gap = Gap.SPACE
+        else:
+            gap = _classify(between, previous)
+        end = found.end()
+        previous = word.lower() if word.isalnum() and word.isascii() else _key(word)
+        yield Token(word, previous, start, end, gap)
+
+
+def _key(word: str) -> str:
+    word = _IS_INVISIBLE.sub("", word).translate(_KEY_TYPOGRAPHY)
+    key = unicodedata.normalize("NFKC", word).casefold()
+    return key.replace(" ", ",") if key[0].isdecimal() else re.sub("[. ]", "", key) or word
+
+
+def _classify(between: str, previous: str) -> Gap:
+    if between.strip() == "." and _is_abbreviation(previous):
+        return Gap.SPACE
+    return _punctuation(between) if len(between) < 40 else _punctuation.__wrapped__(between)
+
+
+def _is_abbreviation(key: str) -> bool:
+    if len(key) == 1:
+        return key.isalpha()
+    return key in read_words("abbreviations") or key in read_words("leading_abbreviations")
+
+
+@lru_cache(maxsize=1024)
+def _punctuation(between: str) -> Gap:
+    if between in ("'", "’", "Â") or not between:
+        return Gap.NONE
+    marks = "".join(_SILENT.sub("", between).split())
+    if between.count("\n") > 1:
+        return Gap.STOP
+    if _DASHES.fullmatch(marks):
+        return Gap.HYPHEN if len(between) == 1 and between not in "—―" else Gap.DASH
+    known = {"": Gap.SPACE, ",": Gap.COMMA, "/": Gap.SLASH, "s": Gap.POSSESSIVE}
+    return known.get(marks.lower(), Gap.STOP if any(m in marks for m in ".!?") else Gap.OTHER)
