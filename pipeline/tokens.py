@@ -130,6 +130,7 @@ class PhraseTable(Generic[T]):
 
     def __init__(self, meanings: Mapping[str, T]) -> None:
         self._meanings = {keys_of(phrase): meaning for phrase, meaning in meanings.items()}
+        self.phrases = self._meanings.keys()
         self._longest = max(map(len, self._meanings))
         self.first_words = frozenset(keys[0] for keys in self._meanings)
         self._last_words = frozenset(keys[-1] for keys in self._meanings)

@@ -1,16 +1,11 @@
-"""Is this entity in that source?"""
+"""Is this entity in that source? Exactly, as a variation under a named rule, or not at all."""
 
-from pipeline.entities import Entity, Match, MatchKind
+from collections.abc import Mapping
 
-RULES: dict[str, str] = {}
+from pipeline.matching.rules import REGISTRY
+from pipeline.matching.source import Source
 
+RULES: Mapping[str, str] = {rule.name: rule.description for rule in REGISTRY}
+"""Each variation rule's name, with a sentence that explains it."""
 
-class Source:
-    def __init__(self, text: str) -> None:
-        self.text = text
-
-    def match(self, entity: Entity, summary: str = "") -> Match:
-        start = self.text.find(entity.text)
-        if start < 0:
-            return Match(MatchKind.NONE)
-        return Match(MatchKind.EXACT, None, start, start + len(entity.text))
+__all__ = ["RULES", "Source"]

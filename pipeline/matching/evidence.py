@@ -1,17 +1,44 @@
-"""Where in the source an annotator should look."""
+"""Where in the source an annotator should look to judge an entity."""
 
+import math
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
+from heapq import nlargest
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from pipeline.entities import Entity
-from pipeline.matching import Source
+from pipeline.matching.lexicon import is_function_word
+from pipeline.matching.mention import Mention, read_mention, read_summary
+from pipeline.matching.passage import Passage
+from pipeline.matching.source import Source
+from pipeline.quantities.values import Kind, Quantity
+from pipeline.sentences import split_sentences
+from pipeline.tables import read_words
+from pipeline.tokens import Span
+
+_MOST_SPELLINGS = 5
+_MOST_LIKE_VALUES = 5
+_MOST_SENTENCES = 3
+_LEAST_SIMILARITY = 0.7
+_STEM_LENGTH = 5
+
+Place = tuple[int, int]
 
 
 class EvidenceKind(StrEnum):
     MATCH = "match"
     SPELLING = "spelling"
+    """A name that looks like the entity, or shares a word with it."""
     LIKE_VALUE = "like_value"
+    """Another date for a date, another sum for a sum."""
     SENTENCE = "sentence"
+    """A sentence close to the summary's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +49,148 @@ class Evidence:
 
 
 def find_evidence(source: Source, summary: str, entity: Entity) -> list[Evidence]:
-    match = source.match(entity, summary)
-    if match.source_start is None or match.source_end is None:
-        return []
-    return [Evidence(EvidenceKind.MATCH, match.source_start, match.source_end)]
+    """Every match, best context first; or, if there is none, the places most worth a look.
+
+    Only a sentence can overlap another piece of evidence.
+    """
+    sentences = source.passage.derived(_Sentences)
+    closeness = sentences.closeness(_sentence_around(summary, entity))
+
+    def context(place: Place) -> float:
+        return closeness.get(sentences.at(place[0]), 0.0)
+
+    matches = _apart(
+        (match.source_start, match.source_end)
+        for match in source.matches(entity, summary)
+        if match.source_start is not None and match.source_end is not None
+    )
+    if matches:
+        return _as(EvidenceKind.MATCH, sorted(matches, key=context, reverse=True))
+
+    passage, mention = source.passage, read_mention(entity, summary)
+    spellings = _best(_spellings(passage, mention), context, _MOST_SPELLINGS)
+    values = _best(_like_values(passage, mention), context, _MOST_LIKE_VALUES)
+    values = _apart([*spellings, *values])[len(spellings) :]
+    closest = nlargest(_MOST_SENTENCES, sorted(closeness), key=closeness.__getitem__)
+    return [
+        *_as(EvidenceKind.SPELLING, spellings),
+        *_as(EvidenceKind.LIKE_VALUE, values),
+        *_as(EvidenceKind.SENTENCE, (sentences.places[number] for number in closest)),
+    ]
+
+
+class _Sentences:
+    """A text's sentences, and which of them hold each word."""
+
+    def __init__(self, text: Passage) -> None:
+        self.places = split_sentences(text.text)
+        self._starts = [start for start, _ in self.places]
+        self._holding: dict[str, set[int]] = defaultdict(set)
+        self.stems: dict[int, set[str]] = defaultdict(set)
+        for token in text:
+            if not is_function_word(token.key):
+                number, stem = self.at(token.start), token.key[:_STEM_LENGTH]
+                self._holding[stem].add(number)
+                self.stems[number].add(stem)
+        self.closeness = lru_cache(maxsize=8)(self._closeness)
+
+    def at(self, offset: int) -> int:
+        return bisect_right(self._starts, offset) - 1
+
+    def _closeness(self, stems: frozenset[str]) -> dict[int, float]:
+        """For each sentence, the words that it shares, the rare ones counting most (IDF)."""
+        scores: dict[int, float] = defaultdict(float)
+        for stem in sorted(stems & self._holding.keys()):
+            weight = math.log(1 + len(self.places) / len(self._holding[stem]))
+            for number in self._holding[stem]:
+                scores[number] += weight
+        return dict(scores)
+
+
+def _sentence_around(summary: str, entity: Entity) -> frozenset[str]:
+    sentences = read_summary(summary).derived(_Sentences)
+    return frozenset(sentences.stems.get(sentences.at(entity.start), ()))
+
+
+def _as(kind: EvidenceKind, places: Iterable[Place]) -> list[Evidence]:
+    return [Evidence(kind, *place) for place in places]
+
+
+def _apart(places: Iterable[Place]) -> list[Place]:
+    """The places that overlap no earlier one."""
+    kept, taken = [], set[int]()
+    for start, end in places:
+        if taken.isdisjoint(range(start, end)):
+            taken.update(range(start, end))
+            kept.append((start, end))
+    return kept
+
+
+def _best(
+    likeness: dict[Place, float], context: Callable[[Place], float], most: int
+) -> list[Place]:
+    ranked = nlargest(most, likeness, key=lambda place: (likeness[place], context(place)))
+    return _apart(ranked)
+
+
+def _spellings(source: Passage, mention: Mention) -> dict[Place, float]:
+    """The source's names, by how much of the entity's words they have, or nearly have."""
+    wanted = {
+        word.key
+        for word in mention.words
+        if word.key in mention.other_words and word.key not in read_words("honorifics")
+    }
+    likeness: dict[Place, float] = defaultdict(float)
+    for key in sorted(wanted):
+        best: dict[Place, float] = {}
+        for similar, score in _similar_words(source, key):
+            for index in source.positions[similar]:
+                if source[index].is_capitalised or not source.is_cased:
+                    place = source.offsets(_name_around(source, index))
+                    best[place] = max(score, best.get(place, 0.0))
+        for place, score in best.items():
+            likeness[place] += score
+    return likeness
+
+
+def _similar_words(source: Passage, key: str) -> Iterator[tuple[str, float]]:
+    for similar, score, _ in process.extract(
+        key,
+        source.name_words,
+        scorer=OSA.normalized_similarity,
+        score_cutoff=_LEAST_SIMILARITY if len(key) > 3 else 0.65,
+        limit=_MOST_SPELLINGS,
+    ):
+        if not is_function_word(similar):
+            yield similar, score
+
+
+def _name_around(source: Passage, index: int) -> Span:
+    span = Span(index, index + 1)
+    while index - span.first < 3 and source.name_began_before(span):
+        span = Span(span.first - 1, span.end)
+    while span.end - index < 4 and source.name_goes_on(span):
+        span = Span(span.first, span.end + 1)
+    return span
+
+
+def _like_values(source: Passage, mention: Mention) -> dict[Place, float]:
+    claims = mention.in_context or mention.alone.quantities
+    likeness: dict[Place, float] = {}
+    for claim in claims[:_MOST_LIKE_VALUES]:
+        for stated in source.quantities:
+            if score := _likeness(claim, stated):
+                place = source.offsets(stated.span)
+                likeness[place] = max(score, likeness.get(place, 0))
+    return likeness
+
+
+def _likeness(claim: Quantity, stated: Quantity) -> float:
+    """Highest for the same figure in another unit, a near value, or a shared part of a date."""
+    if claim.number is not None and claim.number == stated.number and claim.number > 3:
+        return 2
+    if claim.kind is not stated.kind:
+        return 0.5 if {claim.kind, stated.kind} == {Kind.DATE, Kind.TIME} else 0
+    return 1 + any(
+        ours.resembles(theirs) for ours in claim.readings[:1] for theirs in stated.readings
+    )

@@ -37,7 +37,8 @@ def read_amount(tokens: Tokens, index: int) -> Quantity | None:
         return None
     if not units:
         return _bare_number(tokens, digits, numeral)
-    return _with_units(tokens, Span(index, end), digits, numeral.value, units)
+    quantity = _with_units(tokens, Span(index, end), digits, numeral.value, units)
+    return replace(quantity, number=None) if numeral.form is Form.ARTICLE else quantity
 
 
 def read_vague_amount(tokens: Tokens, index: int) -> Quantity | None:

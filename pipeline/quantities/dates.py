@@ -204,5 +204,7 @@ def _relative(tokens: Tokens, index: int) -> Quantity | None:
     period = tokens.continuing(index + 1)
     if direction is None or period not in (*_PERIODS, *_PARTS_OF_DAY, "century"):
         return None
+    if key == "past" or (key == "last" and tokens.preceding(index) == "the"):
+        direction = "latest"  # The past year ends today; last year ended in December.
     kind = Kind.TIME if period in _PARTS_OF_DAY else Kind.DATE
     return Quantity(kind, Span(index, index + 2), (Moment(period=f"{direction} {period}"),))

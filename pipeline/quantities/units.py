@@ -21,8 +21,8 @@ class Unit:
     factor: Decimal = Decimal(1)
 
     def of(self, number: Decimal) -> Amount:
-        step = Decimal(1).scaleb(int(number.normalize().as_tuple().exponent))
-        return Amount(self.kind, number * self.factor, self.base, step * self.factor)
+        digit = Decimal(1).scaleb(int(number.normalize().as_tuple().exponent))
+        return Amount(self.kind, number * self.factor, self.base, digit, digit * self.factor)
 
 
 COUNT = Unit(Kind.NUMBER)

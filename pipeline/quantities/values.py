@@ -42,11 +42,19 @@ class Amount:
     kind: Kind
     value: Decimal
     unit: str = ""
+    digit: Decimal = field(default=Decimal(0), compare=False)
+    """The place of the last significant digit as written: 100 for 2,400 km. 0 if exact."""
     step: Decimal = field(default=Decimal(0), compare=False)
-    """The place of the last significant digit: 100 for 2,400."""
+    """The same in the base unit: 100,000 (metres)."""
 
     def gives(self, other: "Reading") -> bool:
         return self == other
+
+    def resembles(self, other: "Reading") -> bool:
+        """In the same unit, and within 10%."""
+        if not isinstance(other, Amount) or (self.kind, self.unit) != (other.kind, other.unit):
+            return False
+        return 10 * abs(self.value - other.value) <= max(abs(self.value), abs(other.value))
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +75,13 @@ class Moment:
             getattr(other, name) in (None, getattr(self, name)) for name in _MOMENT_FIELDS
         )
 
+    def resembles(self, other: "Reading") -> bool:
+        """The two agree on a field."""
+        return isinstance(other, Moment) and any(
+            getattr(self, name) is not None and getattr(self, name) == getattr(other, name)
+            for name in _MOMENT_FIELDS
+        )
+
 
 _MOMENT_FIELDS = tuple(each.name for each in fields(Moment))
 
@@ -82,7 +97,7 @@ class Quantity:
     numeral: Span | None = None
     """The tokens that make one number: no part of them is a number of its own."""
     number: Decimal | None = None
-    """That number, before any unit."""
+    """That number, before any unit. None where it counts nothing, or is only an article."""
     bound: Bound = Bound.NONE
     qualifier: str = ""
     """Past, future, a time zone. It may be left out, but not contradicted."""

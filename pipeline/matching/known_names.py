@@ -1,0 +1,65 @@
+"""Names that stand for the same thing, and the words for a place's people."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from countryinfo import CountryInfo
+
+from pipeline.matching.lexicon import without_accents
+from pipeline.tables import read_rows
+from pipeline.tokens import PhraseTable, keys_of
+
+
+@dataclass(frozen=True, slots=True)
+class KnownName:
+    name: str
+    referent: str
+    """The usual name of what is meant."""
+    is_place: bool
+    is_demonym: bool = False
+
+    @property
+    def is_acronym(self) -> bool:
+        return self.name.isupper()
+
+
+@cache
+def known_names() -> PhraseTable[KnownName]:
+    names = {known.name: known for known in _from_library()}
+    for row in read_rows("aliases"):
+        names |= {name: KnownName(name, row[0], is_place=False) for name in row}
+    # The table has the last word: the library gives "French" to Martinique as well.
+    for row in read_rows("places"):
+        for cell in row:
+            name = cell.removeprefix("~")
+            names[name] = KnownName(name, row[0], is_place=True, is_demonym=name != cell)
+    for name, known in list(names.items()):
+        names.setdefault(without_accents(name), known)
+        if known.is_demonym and not name.endswith(("s", "sh", "ch", "ese")):
+            names.setdefault(f"{name}s", known)
+    return PhraseTable(names)
+
+
+@cache
+def known_words() -> frozenset[str]:
+    """The known names that are one word."""
+    return frozenset(keys[0] for keys in known_names().phrases if len(keys) == 1)
+
+
+def _from_library() -> Iterator[KnownName]:
+    claims = defaultdict(list)
+    for country in CountryInfo.all().values():
+        referent = country["name"].removeprefix("The ")
+        for name in (referent, *country.get("altSpellings", ())):
+            is_code = name.isupper() and len(name) <= 3  # CAN, PER and AND are ISO codes.
+            if not is_code and "," not in name and keys_of(name):
+                yield KnownName(name, referent, is_place=True)
+        for demonym in re.split("[,/]", country.get("demonym") or ""):
+            if demonym and demonym != referent:
+                claims[demonym].append(referent)
+    for demonym, referents in claims.items():
+        if len(referents) == 1:
+            yield KnownName(demonym, referents[0], is_place=True, is_demonym=True)

@@ -1,0 +1,108 @@
+"""An entity as the rules see it: its words, and what they mean where they stand."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import lru_cache
+
+from pipeline.entities import Entity
+from pipeline.matching.lexicon import is_function_word, is_given_name, is_institution_word
+from pipeline.matching.passage import Passage
+from pipeline.quantities.values import Kind, Quantity
+from pipeline.tables import read_words
+from pipeline.tokens import Span, Token
+
+_PERSON_TYPES = ("PERSON", "PER")
+_UNINFORMATIVE_TYPES = ("", "MISC")
+_ARTICLES = ("the", "a", "an")
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    words: list[Token]
+    """Without a leading article."""
+    type: str
+    alone: Passage
+    """The entity's text by itself."""
+    in_context: list[Quantity]
+    """The summary's quantities that the entity overlaps, with their bounds and units."""
+
+    @property
+    def keys(self) -> list[str]:
+        return [word.key for word in self.words]
+
+    @property
+    def is_typed_person(self) -> bool:
+        return self.type in _PERSON_TYPES
+
+    @property
+    def may_be_person(self) -> bool:
+        """Types can be missing or wrong, so the words have a say."""
+        if self.is_typed_person:
+            return True
+        first, *rest = self.keys
+        if any(is_institution_word(key) or key in read_words("club_suffixes") for key in rest):
+            return False
+        if self.type in _UNINFORMATIVE_TYPES or first in read_words("honorifics"):
+            return True
+        return bool(rest) and is_given_name(first)
+
+    @property
+    def other_words(self) -> list[str]:
+        """The content words outside its quantities, as "goals" in "three goals"."""
+        inside = {n for quantity in self.alone.quantities for n in range(*quantity.span)}
+        keys = (key for n, key in enumerate(self.alone.keys) if n not in inside)
+        return [key for key in keys if not is_function_word(key) and key not in _EMPHASIS]
+
+
+_EMPHASIS = ("only", "just", "exactly", "aged", "age")
+
+
+def read_mention(entity: Entity, summary: str) -> Mention:
+    text, in_context = entity.text, []
+    if text and summary[entity.start : entity.end] == text:
+        context = read_summary(summary)
+        in_context = _overlapping(context, entity)
+        text = _with_whole_numbers(context, entity, in_context)
+    alone = Passage(text)
+    words = list(alone)
+    if len(words) > 1 and words[0].key in _ARTICLES and not _article_belongs(alone):
+        del words[0]
+    return Mention(words, entity.type.upper(), alone, in_context)
+
+
+@lru_cache(maxsize=16)
+def read_summary(summary: str) -> Passage:
+    """Cached, since its entities are matched one after another."""
+    return Passage(summary)
+
+
+def _overlapping(context: Passage, entity: Entity) -> list[Quantity]:
+    quantities = context.quantities
+    first = bisect_right(quantities, entity.start, key=lambda q: context.offsets(q.span)[1])
+    end = bisect_right(quantities, entity.end - 1, key=lambda q: context.offsets(q.span)[0])
+    return quantities[first:end]
+
+
+def _with_whole_numbers(context: Passage, entity: Entity, quantities: list[Quantity]) -> str:
+    """Taggers cut "£1m" to "£1" or "1m". The claim is the whole sum."""
+    start, end = entity.start, entity.end
+    for quantity in quantities:
+        if quantity.numeral is None:
+            continue
+        first, last = quantity.numeral
+        if quantity.kind is Kind.MONEY and not context[first - 1].key.isalnum():
+            first = max(first - 1, quantity.span.first)
+        if context.continuing(last) == "%" or (context.attached(last) and last < quantity.span.end):
+            last += 1
+        number_start, number_end = context.offsets(Span(first, last))
+        if number_start < entity.end and entity.start < number_end:
+            start, end = min(start, number_start), max(end, number_end)
+    return context.text[start:end]
+
+
+def _article_belongs(alone: Passage) -> bool:
+    """The A of A9 is no article, and that of "a year" is a number."""
+    if alone.keys[0] == "the":
+        return False
+    is_number = any(quantity.span.first == 0 for quantity in alone.quantities)
+    return is_number or bool(alone.attached(1)) or alone.text[alone[0].end] in "-."

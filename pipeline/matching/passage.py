@@ -1,0 +1,92 @@
+"""A text with the indexes that rules search, each built when first needed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, TypeVar
+
+from pipeline.matching.lexicon import is_function_word
+from pipeline.quantities.reading import read_quantities
+from pipeline.quantities.values import Quantity
+from pipeline.tables import read_words
+from pipeline.tokens import Span, Tokens
+
+T = TypeVar("T")
+
+Fold = Callable[[str], str]
+"""Maps the keys of tokens that should count as equal to one string."""
+
+
+class Passage(Tokens):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._joined: dict[Fold, tuple[str, dict[int, int]]] = {}
+        self._derived: dict[Callable[[Passage], Any], Any] = {}
+
+    def derived(self, build: Callable[["Passage"], T]) -> T:
+        """An index of a rule's own, built once for this text."""
+        if build not in self._derived:
+            self._derived[build] = build(self)
+        return self._derived[build]
+
+    @cached_property
+    def quantities(self) -> list[Quantity]:
+        return read_quantities(self)
+
+    @cached_property
+    def positions(self) -> dict[str, list[int]]:
+        """Where each key occurs."""
+        positions = defaultdict(list)
+        for index, key in enumerate(self.keys):
+            positions[key].append(index)
+        return dict(positions)
+
+    @cached_property
+    def name_words(self) -> list[str]:
+        """The distinct keys that could be part of a name."""
+        keys = (token.key for token in self if token.is_capitalised or not self.is_cased)
+        return [key for key in dict.fromkeys(keys) if key[0].isalpha()]
+
+    def occurrences(self, letters: str, fold: Fold) -> Iterator[Span]:
+        """The runs of tokens whose folded keys, put together, are `letters`."""
+        if fold not in self._joined:
+            folded = {key: fold(key) for key in set(self.keys)}
+            keys = [folded[key] for key in self.keys]
+            starts = accumulate(map(len, keys), initial=0)
+            self._joined[fold] = "".join(keys), {start: n for n, start in enumerate(starts)}
+        joined, token_at = self._joined[fold]
+        at = joined.find(letters) if letters else -1
+        while at >= 0:
+            if at in token_at and at + len(letters) in token_at:
+                yield Span(token_at[at], token_at[at + len(letters)])
+            at = joined.find(letters, at + 1)
+
+    def splits_number(self, index: int) -> bool:
+        """Whether a cut before this token would part twenty from five, or 5 from million."""
+        return index in self._inside_numerals
+
+    @cached_property
+    def _inside_numerals(self) -> frozenset[int]:
+        numerals = (quantity.numeral for quantity in self.quantities if quantity.numeral)
+        # "Million" stands whole in "a million", as "third" does in "a third".
+        return frozenset(
+            index
+            for first, end in numerals
+            for index in range(first + 1 + (self.keys[first] in ("a", "an")), end)
+        )
+
+    def is_name_word(self, index: int) -> bool:
+        token = self[index]
+        if not token.key[:1].isalpha() or (len(token.key) > 1 and is_function_word(token.key)):
+            return False
+        return token.is_capitalised and token.key not in read_words("weekdays")
+
+    def name_goes_on(self, span: Span) -> bool:
+        """Whether a name continues after the span, as Leeds does in Leeds Beckett."""
+        return self.is_cased and bool(self.continuing(span.end)) and self.is_name_word(span.end)
+
+    def name_began_before(self, span: Span) -> bool:
+        """Whether a name began before the span, as for York in New York."""
+        before = span.first - 1
+        return self.is_cased and bool(self.preceding(span.first)) and self.is_name_word(before)

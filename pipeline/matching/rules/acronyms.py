@@ -1,0 +1,122 @@
+"""A name and its initials."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from pipeline.matching.known_names import known_words
+from pipeline.matching.lexicon import (
+    is_common_word,
+    is_given_name,
+    is_institution_word,
+    is_proper_name,
+)
+from pipeline.matching.mention import Mention
+from pipeline.matching.passage import Passage
+from pipeline.matching.rules.aliases import known_acronym, known_names_in
+from pipeline.tokens import Gap, Span, Token
+
+_JOINING_WORDS = frozenset({"of", "for", "and", "&", "the", "on", "in", "to", "de", "at"})
+_MOST_LETTERS = 8
+_MOST_WORDS = 12
+
+
+def acronym(source: Passage, mention: Mention) -> Iterator[Span]:
+    yield from known_acronym(source, mention)
+    words = mention.words
+    letters = "".join(mention.keys).replace("&", "")
+    if _is_acronym(words[0]) and (len(words) == 1 or mention.keys[1:2] == ["&"]):
+        # A well-known acronym means what it is known for: US is not Union Square.
+        if letters not in known_words():
+            yield from source.derived(_names_by_initials).get(letters, ())
+    elif len(words) > 1 and _can_be_abbreviated(words) and not mention.is_typed_person:
+        yield from _abbreviations(source, words)
+
+
+def _abbreviations(source: Passage, words: Sequence[Token]) -> Iterator[Span]:
+    for letters in _initials(words):
+        # If the source spells those letters out, it has said what they mean.
+        if letters in known_words() or letters in source.derived(_names_by_initials):
+            continue
+        for index in source.positions.get(letters, ()):
+            is_unknown = len(letters) > 2 and not _is_word(letters)
+            if _is_acronym(source[index]) if source.is_cased else is_unknown:
+                yield Span(index, index + 1)
+
+
+def _is_acronym(word: Token) -> bool:
+    """WHO and MoD, but also Nato, as British style writes it."""
+    if sum(map(str.isupper, word.text)) >= min(2, len(word.text)):
+        return word.key.isalpha() and len(word.key) <= _MOST_LETTERS
+    return word.is_capitalised and 3 < len(word.key) <= _MOST_LETTERS and not _is_word(word.key)
+
+
+def _is_word(key: str) -> bool:
+    return is_common_word(key) or is_proper_name(key)
+
+
+def _initials(words: Sequence[Token]) -> list[str]:
+    """Without the joining words (FBI), with them (MoD), and with "of" alone (DOJ)."""
+    choices = (_JOINING_WORDS, {"&"}, _JOINING_WORDS - {"of"})
+    spellings = ("".join(w.key[0] for w in words if w.key not in skipped) for skipped in choices)
+    return [letters for letters in dict.fromkeys(spellings) if len(letters) > 1]
+
+
+def _can_be_abbreviated(words: Sequence[Token]) -> bool:
+    """Two initials fit too many names, so a name of two words must be a body's or a place's."""
+    keys = [word.key for word in words if word.key not in _JOINING_WORDS]
+    if len(keys) != 2:
+        return len(keys) > 2
+    if any(map(is_institution_word, keys)):
+        return True
+    return is_common_word(keys[1]) and not is_given_name(keys[0])
+
+
+def _names_by_initials(source: Passage) -> dict[str, list[Span]]:
+    names = defaultdict(list)
+    for span in _capitalised_names(source) if source.is_cased else _uncased_names(source):
+        words = source.within(span)
+        if _can_be_abbreviated(words):
+            for letters in _initials(words):
+                names[letters].append(span)
+    return dict(names)
+
+
+def _capitalised_names(source: Passage) -> Iterator[Span]:
+    """Runs of capitalised words, over joining words, that start and end where a name can."""
+    after_place = {span.end for span, known in known_names_in(source) if known.is_place}
+    for first, token in enumerate(source):
+        if not token.is_capitalised or not source.is_name_word(first):
+            continue
+        if source.name_began_before(Span(first, first + 1)) and not (
+            first in after_place or _opens_sentence(source, first - 1)
+        ):
+            continue
+        for end in range(first + 2, first + _MOST_WORDS):
+            last = source[end - 1]
+            is_joined = source.continuing(end - 1) or last.gap in (Gap.POSSESSIVE, Gap.COMMA)
+            if not is_joined or not (source.is_name_word(end - 1) or last.key in _JOINING_WORDS):
+                break
+            span = Span(first, end)
+            if source.is_name_word(end - 1) and not source.name_goes_on(span):
+                if not _is_a_list(source.within(span)):
+                    yield span
+
+
+def _opens_sentence(source: Passage, index: int) -> bool:
+    return source[index].gap is Gap.STOP and not is_institution_word(source[index].key)
+
+
+def _is_a_list(words: Sequence[Token]) -> bool:
+    """ "Brazil, Bolivia and Chile" is not the BBC."""
+    is_divided = any(word.gap is Gap.COMMA or word.key in _JOINING_WORDS for word in words[1:])
+    return is_divided and not any(is_institution_word(word.key) for word in words)
+
+
+def _uncased_names(source: Passage) -> Iterator[Span]:
+    """With no capitals to go by: three or more words after "the" that end as a body's name does."""
+    for article in source.positions.get("the", ()):
+        for end in range(article + 2, article + _MOST_LETTERS):
+            if not source.continuing(end - 1):
+                break
+            if end - article > 3 and is_institution_word(source[end - 1].key):
+                yield Span(article + 1, end)

@@ -1,0 +1,40 @@
+"""The same words with other accents, abbreviations or endings."""
+
+from collections.abc import Iterator
+
+from pipeline.matching.lexicon import is_given_name, standard_form, without_accents
+from pipeline.matching.mention import Mention
+from pipeline.matching.passage import Passage
+from pipeline.matching.phrases import find_phrase
+from pipeline.tokens import Span
+
+_TRANSCRIBED = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa", "đ": "dj"})
+
+
+def accents(source: Passage, mention: Mention) -> Iterator[Span]:
+    yield from find_phrase(source, mention.words, without_accents)
+    if not (source.text.isascii() and mention.alone.text.isascii()):
+        yield from find_phrase(source, mention.words, _transcribed)
+
+
+def word_form(source: Passage, mention: Mention) -> Iterator[Span]:
+    # The rules for values have had their say on a plain quantity, and they know more.
+    if mention.other_words:
+        yield from find_phrase(source, mention.words, standard_form)
+
+
+def plural(source: Passage, mention: Mention) -> Iterator[Span]:
+    *rest, last = mention.words
+    singular = last.key.removesuffix("s")
+    if len(singular) < 3 and not last.text[:2].isupper():
+        return
+    # William is not Williams, nor is a year years.
+    if mention.is_typed_person or is_given_name(singular) or not mention.other_words:
+        return
+    if singular.isalpha() and not singular.endswith("s") and last.is_capitalised:
+        other = singular if singular != last.key else f"{singular}s"
+        yield from find_phrase(source, [*rest, last._replace(key=other)])
+
+
+def _transcribed(key: str) -> str:
+    return without_accents(key.translate(_TRANSCRIBED))

@@ -1,0 +1,91 @@
+"""A name with a slip in one of its words. Two real names that look alike are not a slip."""
+
+import re
+from collections.abc import Iterator
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from pipeline.matching.known_names import known_words
+from pipeline.matching.lexicon import (
+    is_common_word,
+    is_given_name,
+    is_proper_name,
+    without_accents,
+)
+from pipeline.matching.mention import Mention
+from pipeline.matching.passage import Passage
+from pipeline.matching.phrases import find_phrase
+from pipeline.matching.rules.people import untitled
+from pipeline.tokens import Span, Token
+
+_SAME_SOUND = (
+    (re.compile("ph|v"), "f"),
+    (re.compile("c?k|ch?"), "k"),
+    (re.compile("y|ie$|ey$"), "i"),
+    (re.compile("^mac"), "mc"),
+    (re.compile("(?<=[aeiou])h(?![aeiou])"), ""),
+    (re.compile(r"(.)\1"), r"\1"),
+)
+_FEMININE_ENDINGS = ("a", "e", "la", "le", "na", "ne")
+
+
+def misspelling(source: Passage, mention: Mention) -> Iterator[Span]:
+    words = untitled(mention)
+    for position, word in enumerate(words):
+        # A word that the source has elsewhere is someone else's name, not a slip.
+        if not _can_be_misspelled(word) or word.key in source.positions:
+            continue
+        is_anchored = any(len(other.key) > 2 for other in words if other is not word)
+        is_first_name = position < len(words) - 1
+        for key, _, _ in process.extract(
+            word.key, source.name_words, scorer=OSA.distance, score_cutoff=2, limit=None
+        ):
+            if _is_slip(word.key, key, is_anchored) and not (
+                is_first_name and _differ_in_gender(word.key, key)
+            ):
+                corrected = [*words[:position], word._replace(key=key), *words[position + 1 :]]
+                yield from find_phrase(source, corrected, without_accents)
+
+
+def _can_be_misspelled(word: Token) -> bool:
+    is_acronym = word.text.isupper() and len(word.key) < 7
+    return word.key.replace("'", "").isalpha() and len(word.key) > 2 and not is_acronym
+
+
+def _is_slip(one: str, other: str, is_anchored: bool) -> bool:
+    """`is_anchored`: the name has other words, and they agree."""
+    one, other = without_accents(one), without_accents(other)
+    known = sum(map(_is_known, (one, other)))
+    if {one, other} <= known_words() or (is_common_word(one) and is_common_word(other)):
+        return False
+    if _sound(one) == _sound(other):  # Stephen and Steven, Philip and Phillip.
+        return is_anchored or (known < 2 and len(one) > 4)
+    if known == 2 or one[0] != other[0] or f"{one}s" == other or f"{other}s" == one:
+        return False
+    shorter = min(len(one), len(other))
+    if OSA.distance(one, other) > 1:
+        return is_anchored and shorter >= 10
+    if is_anchored:
+        return shorter >= 5
+    # One changed letter turns many a short name into another: Wrexham, Wroxham.
+    is_swap = len(one) == len(other) and sorted(one) != sorted(other)
+    return shorter >= (8 if is_swap and not known else 6)
+
+
+def _is_known(key: str) -> bool:
+    return is_common_word(key) or is_proper_name(key) or is_given_name(key) or key in known_words()
+
+
+def _sound(key: str) -> str:
+    for letters, sound in _SAME_SOUND:
+        key = letters.sub(sound, key)
+    return key
+
+
+def _differ_in_gender(one: str, other: str) -> bool:
+    """Daniel and Daniela, Mario and Maria."""
+    short, long = sorted((one, other), key=len)
+    if long.startswith(short) and long[len(short) :] in _FEMININE_ENDINGS:
+        return True
+    return one[:-1] == other[:-1] and {one[-1], other[-1]} == {"a", "o"}

@@ -1,0 +1,138 @@
+"""The same number, sum, date or time written another way; and bounds and roundings of one."""
+
+from collections.abc import Callable, Iterator
+
+from pipeline.matching.mention import Mention
+from pipeline.matching.passage import Passage
+from pipeline.quantities.values import Amount, Bound, Kind, Link, Quantity
+from pipeline.tokens import Span
+
+_UPWARD = (Bound.ABOVE, Bound.AT_LEAST)
+_DOWNWARD = (Bound.BELOW, Bound.AT_MOST)
+_NOUN_REACH = 3
+
+Test = Callable[[Quantity, Quantity], bool]
+
+
+def same_value(*kinds: Kind) -> Callable[[Passage, Mention], Iterator[Span]]:
+    """The rule for an entity that is one quantity of these kinds."""
+
+    def find(source: Passage, mention: Mention) -> Iterator[Span]:
+        # The summary knows best what its "2000" or "5m" is, so it chooses the rule.
+        for claims in _claims(mention)[:1]:
+            if len(claims) == 1 and claims[0].kind in kinds:
+                for (claim,) in (each for each in _claims(mention) if len(each) == 1):
+                    yield from _stated(source, mention, claim, _is_same)
+
+    return find
+
+
+def several_values(source: Passage, mention: Mention) -> Iterator[Span]:
+    for claims in _claims(mention):
+        if len(claims) < 2:
+            continue
+        yield from _in_sequence(source, claims) if not mention.other_words else ()
+        # The ends of "3-1" or "2014-15" mean nothing apart.
+        if all(claim.link is not Link.DASH for claim in claims):
+            places = [next(_stated(source, mention, claim, _is_same), None) for claim in claims]
+            if all(places):
+                yield from filter(None, places)
+
+
+def bound(source: Passage, mention: Mention) -> Iterator[Span]:
+    return _approximately(source, mention, (*_UPWARD, *_DOWNWARD, Bound.NEARLY))
+
+
+def rounding(source: Passage, mention: Mention) -> Iterator[Span]:
+    return _approximately(source, mention, (Bound.NONE, Bound.ABOUT))
+
+
+def _claims(mention: Mention) -> list[list[Quantity]]:
+    """The entity's quantities as the summary has them, then as they read by themselves."""
+    alone = mention.alone.quantities
+    if not alone:
+        return []
+    if len(mention.in_context) != len(alone):
+        return [alone]
+    is_reread = any(
+        Kind.DATE in (one.kind, other.kind) and one.number and one.number == other.number
+        for one, other in zip(mention.in_context, alone, strict=True)
+    )
+    return [mention.in_context] if is_reread else [mention.in_context, alone]
+
+
+def _stated(source: Passage, mention: Mention, claim: Quantity, test: Test) -> Iterator[Span]:
+    other_words = mention.other_words
+    for quantity in source.quantities:
+        if test(claim, quantity) and _are_beside(source, quantity.span, other_words):
+            yield quantity.span
+
+
+def _are_beside(source: Passage, span: Span, words: list[str]) -> bool:
+    beside = source.keys[max(span.first - _NOUN_REACH, 0) : span.end + _NOUN_REACH]
+    stems = {key.removesuffix("s") for key in beside}
+    return all(word.removesuffix("s") in stems for word in words)
+
+
+def _in_sequence(source: Passage, claims: list[Quantity]) -> Iterator[Span]:
+    quantities = source.quantities
+    for first in range(len(quantities) - len(claims) + 1):
+        if not _is_same(claims[0], quantities[first]):
+            continue
+        run = quantities[first : first + len(claims)]
+        if all(each.link is not Link.NONE for each in run[1:]) and all(map(_is_same, claims, run)):
+            yield Span(run[0].span.first, run[-1].span.end)
+
+
+def _is_same(claim: Quantity, stated: Quantity) -> bool:
+    if claim.bound not in (Bound.NONE, stated.bound) or _contradict(claim, stated):
+        return False
+    if any(given.gives(reading) for given in stated.readings for reading in claim.readings):
+        return True
+    # A bare "ten" stands in "10 years" as a bare "10" would.
+    is_bare = claim.kind is Kind.NUMBER and claim.number is not None
+    counts = stated.kind in (Kind.MEASURE, Kind.DURATION, Kind.AGE)
+    return is_bare and counts and claim.number == stated.number
+
+
+def _contradict(claim: Quantity, stated: Quantity) -> bool:
+    return bool(claim.qualifier and stated.qualifier) and claim.qualifier != stated.qualifier
+
+
+def _approximately(source: Passage, mention: Mention, bounds: tuple[Bound, ...]) -> Iterator[Span]:
+    for claims in _claims(mention)[:1]:
+        if len(claims) == 1 and claims[0].bound in bounds:
+            yield from _stated(source, mention, claims[0], _is_satisfied)
+
+
+def _is_satisfied(claim: Quantity, stated: Quantity) -> bool:
+    if claim.kind is Kind.ORDINAL or _contradict(claim, stated):
+        return False
+    return any(
+        _satisfies(ours, claim.bound, theirs, stated.bound)
+        for ours in claim.readings
+        for theirs in stated.readings
+        if isinstance(ours, Amount) and isinstance(theirs, Amount) and ours.resembles(theirs)
+    )
+
+
+def _satisfies(ours: Amount, bound: Bound, theirs: Amount, their_bound: Bound) -> bool:
+    if bound is Bound.ABOUT:
+        return True
+    if bound is Bound.NONE:
+        return _rounds_to(theirs, ours)
+    is_upward = bound in _UPWARD
+    if theirs.value == ours.value:
+        same_side = their_bound in (_UPWARD if is_upward else (*_DOWNWARD, Bound.NEARLY))
+        includes_itself = bound in (Bound.AT_LEAST, Bound.AT_MOST)
+        return same_side or (includes_itself and their_bound in (Bound.NONE, Bound.ABOUT))
+    points_away = their_bound in (_DOWNWARD if is_upward else _UPWARD)
+    return (theirs.value > ours.value) == is_upward and not points_away
+
+
+def _rounds_to(precise: Amount, rounded: Amount) -> bool:
+    """2,480,000 rounds to 2.5 million and 7.2 to 7, but 20 people are not 21."""
+    if not 0 < precise.step < rounded.step:
+        return False
+    is_rounded = rounded.digit >= 100 or precise.digit < 1
+    return is_rounded and abs(precise.value - rounded.value) <= rounded.step / 2

@@ -1,0 +1,65 @@
+"""A source, and the match of an entity in it."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from pipeline.entities import Entity, Match, MatchKind
+from pipeline.matching.mention import Mention, read_mention
+from pipeline.matching.passage import Passage
+from pipeline.matching.phrases import find_phrase
+from pipeline.matching.rules import REGISTRY
+
+_LONGEST_VARIATION = 24
+"""In tokens. Anything longer is no name or quantity, and matches exactly or not at all."""
+
+
+class Source:
+    """A text in which to look for entities. Make one for a document, and reuse it.
+
+    >>> source = Source("The deal is worth £5m.")
+    >>> source.match(Entity("£5 million", 0, 10)).rule
+    'money'
+    """
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @cached_property
+    def passage(self) -> Passage:
+        return Passage(self.text)
+
+    def match(self, entity: Entity, summary: str = "") -> Match:
+        """The first exact match, or else the first variation.
+
+        `summary` is the text that the entity's offsets refer to. It tells "2000" the year from
+        "2000" the count, and gives a bare "400" its "more than".
+        """
+        return next(self.matches(entity, summary), Match(MatchKind.NONE))
+
+    def matches(self, entity: Entity, summary: str = "") -> Iterator[Match]:
+        """Every match, the exact ones first. Those of different rules may overlap."""
+        mention = read_mention(entity, summary)
+        if not mention.words:
+            yield from self._literal(entity.text.strip())
+            return
+        is_found = False
+        for span in find_phrase(self.passage, mention.words):
+            is_found = True
+            yield Match(MatchKind.EXACT, None, *self.passage.offsets(span))
+        if len(mention.words) <= _LONGEST_VARIATION:
+            yield from self._variations(mention, is_found)
+
+    def _variations(self, mention: Mention, is_found: bool) -> Iterator[Match]:
+        for rule in REGISTRY:
+            if is_found and rule.is_last_resort:
+                continue
+            for span in rule.find(self.passage, mention):
+                is_found = True
+                yield Match(MatchKind.VARIATION, rule.name, *self.passage.offsets(span))
+
+    def _literal(self, signs: str) -> Iterator[Match]:
+        """For an entity with no word in it, such as an emoji."""
+        start = self.text.find(signs) if signs else -1
+        while start >= 0:
+            yield Match(MatchKind.EXACT, None, start, start + len(signs))
+            start = self.text.find(signs, start + len(signs))
