@@ -1,5 +1,6 @@
 import django.contrib.auth.models
 import django.contrib.auth.validators
+import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
 from django.conf import settings
@@ -115,8 +116,18 @@ class Migration(migrations.Migration):
                 ("suggests_exact", models.BooleanField(default=False)),
                 ("asks_for_marks", models.BooleanField(default=False)),
                 ("requires_practice", models.BooleanField(default=False)),
-                ("hold_minutes", models.PositiveIntegerField(default=120)),
+                (
+                    "hold_minutes",
+                    models.PositiveIntegerField(
+                        default=120,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(43200),
+                        ],
+                    ),
+                ),
                 ("detectors", models.JSONField(blank=True, default=list)),
+                ("is_demo", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
             ],
         ),

@@ -1,3 +1,4 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from annotation.models.constraints import one_of
@@ -17,8 +18,11 @@ class Study(models.Model):
     suggests_exact = models.BooleanField(default=False)
     asks_for_marks = models.BooleanField(default=False)
     requires_practice = models.BooleanField(default=False)
-    hold_minutes = models.PositiveIntegerField(default=120)
+    hold_minutes = models.PositiveIntegerField(
+        default=120, validators=[MinValueValidator(1), MaxValueValidator(60 * 24 * 30)]
+    )
     detectors = models.JSONField(default=list, blank=True)
+    is_demo = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
 
