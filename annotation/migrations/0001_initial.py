@@ -459,6 +459,8 @@ class Migration(migrations.Migration):
                 ("name", models.SlugField(max_length=100)),
                 ("archive", models.BinaryField()),
                 ("checksum", models.CharField(max_length=64)),
+                ("pseudonyms", models.BooleanField(default=False)),
+                ("methods", models.TextField(blank=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "study",

@@ -10,6 +10,8 @@ class Snapshot(models.Model):
     name = models.SlugField(max_length=100)
     archive = models.BinaryField()
     checksum = models.CharField(max_length=64)
+    pseudonyms = models.BooleanField(default=False)
+    methods = models.TextField(blank=True)  # As in the archive, to show without unpacking it.
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
