@@ -1,0 +1,106 @@
+from argparse import ArgumentTypeError
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from annotation.actions.samples import draw_sample, take_back_sample
+from annotation.agreement.detectors import Detector, Direction
+from annotation.management.base import NehrCommand, positive_integer
+from annotation.models import Study
+from annotation.queries.access import find_study
+from annotation.queries.samples import named_detectors, past_samples, preview_sample
+from annotation.sampling.plan import DEFAULT_ANNOTATORS, Design, Plan
+from annotation.sampling.preview import Preview, counted, listed
+from pipeline.errors import NehrError
+
+
+class Command(NehrCommand):
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        several: dict[str, Any] = {"action": "append", "default": []}
+        add("study", metavar="STUDY")
+        add("--selector", metavar="S", help="a selector's picks; may be repeated", **several)
+        add("--system", metavar="S", help="an imported system; may be repeated", **several)
+        add("-n", type=positive_integer, help="how many summaries; if paired, documents")
+        add(
+            "--annotators",
+            type=_annotators,
+            default=DEFAULT_ANNOTATORS,
+            metavar="K",
+            help=f"for each item: a number ({DEFAULT_ANNOTATORS} by default), or all",
+        )
+        add("--design", choices=list(map(str, Design)), help="by default all or, with -n, random")
+        add("--run", type=positive_integer, metavar="N", help="the latest by default")
+        add("--seed", type=_seed, default=0, metavar="N", help="0 by default")
+        add(
+            "--detector",
+            metavar="NAME[:HIGH:THRESHOLD]",
+            help="for hard cases; may be repeated. HIGH is consistent or hallucinated",
+            **several,
+        )
+        instead = parser.add_mutually_exclusive_group().add_argument
+        instead("--preview", action="store_true", help="say what would be drawn; store nothing")
+        instead("--list", action="store_true", help="list the past draws")
+        instead("--take-back", type=positive_integer, metavar="N", help="undo unlabelled draw N")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        study = find_study(options["study"])
+        if options["list"]:
+            self._list(study)
+        elif number := options["take_back"]:
+            items = counted(take_back_sample(study, number), "item")
+            self.stdout.write(f"Took back draw {number}, with its {items}.")
+        elif options["preview"]:
+            self._report(preview_sample(study, _plan(study, options)), "This would put up")
+        else:
+            sample, preview = draw_sample(study, _plan(study, options))
+            self._report(preview, f"Draw {sample.number} put up" if sample else "")
+
+    def _report(self, preview: Preview, opening: str) -> None:
+        if preview.refusal:
+            raise NehrError(preview.refusal)
+        for line in (preview.scope, *preview.notes):
+            self.tell(line)
+        self.stdout.write(preview.nothing_new or f"{opening} {preview.outcome}.")
+
+    def _list(self, study: Study) -> None:
+        samples: list[Any] = list(past_samples(study).reverse())
+        if not samples:
+            self.tell(f'Nothing has been drawn in "{study.slug}" yet.')
+        for sample in samples:
+            self.stdout.write(
+                f"Draw {sample.number}: {sample.design}, seed {sample.seed}, of "
+                f"{listed(sample.parameters.get('systems') or ['any system'])}; "
+                f"{counted(sample.item_count, 'item')}, {sample.finished_count:,} finished"
+            )
+
+
+def _plan(study: Study, options: dict[str, Any]) -> Plan:
+    return Plan(
+        design=Design(options["design"] or Design.implied_by(options["n"])),
+        selectors=tuple(options["selector"]),
+        systems=tuple(options["system"]),
+        n=options["n"],
+        annotators=options["annotators"],
+        seed=options["seed"],
+        run=options["run"],
+        detectors=tuple(_detector(study, text) for text in options["detector"]),
+    )
+
+
+def _detector(study: Study, text: str) -> Detector:
+    parts = text.rsplit(":", 2)
+    if len(parts) == 3 and parts[1] in list(Direction):
+        return Detector.from_json(dict(zip(("name", "direction", "threshold"), parts, strict=True)))
+    return named_detectors(study, [text])[0]
+
+
+def _annotators(text: str) -> int | None:
+    return None if text == "all" else positive_integer(text)
+
+
+def _seed(text: str) -> int:
+    try:
+        return 0 if text == "0" else positive_integer(text)
+    except ArgumentTypeError:
+        raise ArgumentTypeError(f'"{text}" is not a whole number from 0 to {2**31 - 1}') from None

@@ -1,0 +1,99 @@
+"""Reads what a draw chooses among, in a fixed number of queries."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from annotation.agreement.detectors import Detector, summary_scores
+from annotation.models import Document, Entity, Item, Run, Selection, Study, Summary
+from annotation.sampling.pool import PoolEntity, StoredItem, StoredSummary
+from pipeline.entities import MatchKind
+
+
+def pool_rows(study: Study, run: Run | None) -> QuerySet[Summary]:
+    """The imported summaries, and the run's picks."""
+    picked = Exists(Selection.objects.filter(summary=OuterRef("pk")))
+    return study.summaries.filter(Q(run=None) | Q(picked, run=run))
+
+
+def stored_summaries(
+    rows: QuerySet[Summary], detectors: Sequence[Detector] = ()
+) -> list[StoredSummary]:
+    selectors, entities = defaultdict(list), defaultdict(list)
+    for pk, name in Selection.objects.filter(summary__in=rows).values_list("summary", "selector"):
+        selectors[pk].append(name)
+    own = Entity.objects.filter(summary__in=rows, added=False).order_by("pk")
+    for pk, entity, start, end, match in own.values_list("summary", "pk", "start", "end", "match"):
+        entities[pk].append(PoolEntity(entity, start, end, match == MatchKind.EXACT))
+    scores = _scores(rows, detectors) if detectors else {}
+    return [
+        StoredSummary(
+            id=pk,
+            document=document,
+            text=text,
+            system=None if run else system,
+            selectors=tuple(selectors.get(pk, ())),
+            tagged=scored or given,
+            entities_given=given,
+            entities=tuple(entities.get(pk, ())),
+            scores=scores.get(pk, {}),
+        )
+        for pk, document, text, system, run, scored, given in rows.order_by("pk").values_list(
+            "pk", "document__key", "text", "system", "run", "scored", "entities_given"
+        )
+    ]
+
+
+def with_pending_matches(
+    summaries: Sequence[StoredSummary], rows: QuerySet[Summary]
+) -> list[StoredSummary]:
+    """As they will be once the entities that came in a file are matched. Nothing is stored."""
+    from pipeline.matching import Source
+    from pipeline.nehr import score_entities
+
+    waiting = rows.filter(scored=False, entities_given=True)
+    by_id = {summary.id: summary for summary in summaries}
+    given = defaultdict(list)
+    for entity in Entity.objects.filter(summary__in=waiting, added=False).order_by("pk"):
+        given[entity.summary_id].append(entity.as_value())
+    texts = Document.objects.values_list("source", flat=True)
+    source = lru_cache(1)(lambda document: Source(texts.get(pk=document)))
+    for pk, document in waiting.order_by("document").values_list("pk", "document"):
+        summary = by_id[pk]
+        scored = score_entities(source(document), summary.text, given[pk])
+        exact = {
+            (found.entity.start, found.entity.end)
+            for found in scored.entities
+            if found.match.kind is MatchKind.EXACT
+        }
+        entities = tuple(replace(e, exact=(e.start, e.end) in exact) for e in summary.entities)
+        scores = {**summary.scores, "nehr": scored.nehr or 0.0}
+        by_id[pk] = replace(summary, entities=entities, scores=scores)
+    return list(by_id.values())
+
+
+def stored_items(study: Study) -> list[StoredItem]:
+    unasked = Entity.objects.filter(summary=OuterRef("summary"), added=False, to_label=False)
+    rows = (
+        study.items.annotate(partly=Exists(unasked))
+        .order_by("pk")
+        .values_list(
+            *("pk", "summary__document__key", "summary__text", "systems"),
+            *("summary__run__number", "sample__run__number", "kind", "partly"),
+        )
+    )
+    return [
+        StoredItem(pk, key, text, tuple(names), run or drawn, kind == Item.Kind.STUDY, not partly)
+        for pk, key, text, names, run, drawn, kind, partly in rows
+    ]
+
+
+def _scores(rows: QuerySet[Summary], detectors: Sequence[Detector]) -> dict[int, dict[str, float]]:
+    values = rows.values_list("pk", "metadata", "scored", "nehr", "entailment")
+    return {
+        pk: summary_scores(detectors, metadata, scored=scored, nehr=nehr, entailment=entailment)
+        for pk, metadata, scored, nehr, entailment in values
+    }

@@ -1,0 +1,1 @@
+"""Study designs: which summaries and entities people are asked about. Pure: no Django."""
