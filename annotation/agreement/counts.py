@@ -76,7 +76,7 @@ def study_counts(items: Sequence[JudgedItem], simulated: frozenset[str]) -> Coun
         for label in outcome.labels:
             statuses[label.annotator, label.answer.status] += n
             preselected[label.annotator] += n * label.suggested
-    read = Counter(reader for item in items for reader in item.readers)
+    read = Counter(reader for item in items for reader in {*item.readers, *item.text_readers})
     marks = Counter(mark.annotator for item in items for mark in item.marks)
     return Counts(
         documents=len({item.document for item in items}),

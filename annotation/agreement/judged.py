@@ -10,9 +10,10 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from annotation.agreement.detectors import Detector
-from annotation.labels import Answer, FinalLabel, MarkLabel, Origin, Usage
+from annotation.labels import Answer, FinalLabel, MarkLabel, Origin, Status, Usage
 from pipeline.entities import MatchKind
 
+UNTYPED = "(no type)"
 BALANCED = "balanced"
 """The design that draws entities with unequal chances."""
 HARD = "hard"
@@ -75,12 +76,21 @@ class Outcome:
         own = (label.independent for label in self.labels if label.annotator == annotator)
         return None if self.added else next(own, None)
 
+    @property
+    def is_entity(self) -> bool:
+        return not (self.final and self.final.status is Status.NOT_ENTITY)
+
+    def usage_by(self, annotator: str | None) -> Usage | None:
+        """That annotator's independent answer or, for None, the final one."""
+        answer = self.final if annotator is None else self.independent_answer(annotator)
+        return answer.usage if answer and self.is_entity else None
+
 
 @dataclass(frozen=True, slots=True)
 class JudgedEntity:
     id: int
     outcome: Outcome
-    type: str = ""
+    type: str = UNTYPED
     match: MatchKind | None = None
     rule: str | None = None
     weight: float = 1.0
@@ -123,6 +133,10 @@ class JudgedItem:
     marks: tuple[JudgedMark, ...] = ()
     scores: Mapping[str, float] = field(default_factory=dict)
     """By detector."""
+
+    def wholly_labelled_by(self, annotator: str | None) -> bool:
+        """None asks about everyone who is wanted."""
+        return self.all_entities and (annotator in self.readers if annotator else self.finished)
 
 
 class Placed(NamedTuple):

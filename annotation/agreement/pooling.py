@@ -33,6 +33,9 @@ class Basis(StrEnum):
     ENTITIES = "entities"
 
 
+UNRESOLVED = "unresolved"
+HALLUCINATED_FROM = (Severity.UNWANTED, Severity.QUESTIONABLE, Severity.BENIGN)
+
 Readings = Mapping[str, Sequence[Severity]]
 """For each reader of a summary, the labels that they gave to parts of it."""
 
@@ -117,7 +120,7 @@ def readings_of(item: JudgedItem, basis: Basis, *, independent: bool = False) ->
         if mark.annotator in readings:
             readings[mark.annotator] += map(_mark_severity, mark.labels)
     for entity in item.entities:
-        for annotator, severity in _severities(entity.outcome, independent):
+        for annotator, severity in entity_severities(entity.outcome, independent):
             if annotator in readings:
                 readings[annotator].append(severity)
     return readings
@@ -128,7 +131,7 @@ def _mark_severity(label: MarkLabel) -> Severity:
 
 
 @lru_cache(maxsize=4096)
-def _severities(outcome: Outcome, independent: bool) -> list[tuple[str, Severity]]:
+def entity_severities(outcome: Outcome, independent: bool) -> list[tuple[str, Severity]]:
     answers = (
         (label.annotator, label.independent if independent else outcome.verdict or label.answer)
         for label in outcome.labels

@@ -12,6 +12,7 @@ from annotation.agreement.detectors import Detector
 from annotation.agreement.estimates import Estimate, summary_percentage
 from annotation.agreement.judged import JudgedItem
 from annotation.agreement.pooling import (
+    UNRESOLVED,
     Basis,
     BinaryRule,
     Pooling,
@@ -25,8 +26,6 @@ from annotation.agreement.pooling import (
 )
 from annotation.agreement.raters import MISSING, Agreement, Ratings, agreement
 from annotation.agreement.spans import SpanOverlap, span_overlaps
-
-UNRESOLVED = "unresolved"
 
 _Decided = Sequence[tuple[JudgedItem, bool]]
 

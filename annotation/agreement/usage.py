@@ -9,8 +9,8 @@ from math import fsum
 
 from annotation.agreement.bootstrap import Bootstrap
 from annotation.agreement.estimates import Estimate
-from annotation.agreement.judged import JudgedItem, Outcome, count_outcomes
-from annotation.labels import Status, Usage
+from annotation.agreement.judged import JudgedItem, count_outcomes
+from annotation.labels import Usage
 
 _ByDocument = dict[int, list[float]]
 
@@ -55,7 +55,7 @@ def usage_findings(items: Sequence[JudgedItem], bootstrap: Bootstrap) -> UsageFi
     finished = [item for item in whole if item.finished]
     systems = sorted({system for item in whole if item.entities for system in item.systems})
     annotators = sorted({j.annotator for outcome in count_outcomes(whole) for j in outcome.labels})
-    empty = [item for item in finished if not any(_is_entity(e.outcome) for e in item.entities)]
+    empty = [item for item in finished if not any(e.outcome.is_entity for e in item.entities)]
     return UsageFindings(
         columns=tuple(_column(whole, systems, name, bootstrap) for name in (*annotators, None)),
         summaries={name: sum(name in item.systems for item in finished) for name in systems},
@@ -65,35 +65,18 @@ def usage_findings(items: Sequence[JudgedItem], bootstrap: Bootstrap) -> UsageFi
         unresolved=sum(
             n
             for outcome, n in count_outcomes(finished).items()
-            if _is_entity(outcome) and not usage_in_column(outcome, None)
+            if outcome.is_entity and not outcome.usage_by(None)
         ),
     )
-
-
-def counts_in_column(item: JudgedItem, annotator: str | None) -> bool:
-    return item.all_entities and (item.finished if annotator is None else annotator in item.readers)
-
-
-def usage_in_column(outcome: Outcome, annotator: str | None) -> Usage | None:
-    if annotator is None:
-        return outcome.final.usage if outcome.final else None
-    if not _is_entity(outcome):
-        return None
-    answer = outcome.independent_answer(annotator)
-    return answer.usage if answer else None
-
-
-def _is_entity(outcome: Outcome) -> bool:
-    return not (outcome.final and outcome.final.status is Status.NOT_ENTITY)
 
 
 def _column(
     items: Sequence[JudgedItem], systems: Sequence[str], annotator: str | None, bootstrap: Bootstrap
 ) -> UsageColumn:
     shares: dict[str, _ByDocument] = {system: defaultdict(list) for system in systems}
-    usage_of = cache(lambda outcome: usage_in_column(outcome, annotator))
+    usage_of = cache(lambda outcome: outcome.usage_by(annotator))
     for item in items:
-        if not counts_in_column(item, annotator):
+        if not item.wholly_labelled_by(annotator):
             continue
         usages = [usage for e in item.entities if (usage := usage_of(e.outcome))]
         if usages:

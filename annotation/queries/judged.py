@@ -11,6 +11,7 @@ from django.db.models import Exists, OuterRef, Q
 from annotation.agreement.detectors import Detector, summary_scores
 from annotation.agreement.judged import (
     BALANCED,
+    UNTYPED,
     JudgedEntity,
     JudgedItem,
     JudgedMark,
@@ -156,7 +157,9 @@ def _entities(
             finished, item_chance = items[summary]
             said = outcome(given, verdict, finished, added, pk in corrected)
             weight = 1 / ((item_chance or 1) * (chance or 1))
-            entity = JudgedEntity(pk, said, kind, _MATCHES.get(match), rule or None, weight)
+            entity = JudgedEntity(
+                pk, said, kind or UNTYPED, _MATCHES.get(match), rule or None, weight
+            )
             entities[summary].append(entity)
         elif not added:
             partly_asked.add(summary)

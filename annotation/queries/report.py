@@ -1,12 +1,12 @@
 """A study's report, from the database."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from annotation.agreement.detectors import study_detectors
 from annotation.agreement.judged import StudyData
-from annotation.agreement.pooling import BinaryRule
+from annotation.agreement.pooling import BinaryRule, Pooling, Severity
 from annotation.models import Study, User
 from annotation.queries.consistency import consistent_read
 from annotation.queries.judged import judged_items
@@ -21,6 +21,14 @@ class ReportOptions:
     run: int | None = None
     """For Tables 1 and 3. What people judged is reported whole, whichever run it came from."""
     rule: BinaryRule = field(default_factory=BinaryRule)
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any]) -> "ReportOptions":
+        """From checked flags or parameters, of which any may be absent."""
+        default = BinaryRule()
+        pooling = Pooling(given.get("pooling") or default.pooling)
+        mildest = Severity(given.get("hallucinated_from") or default.hallucinated_from)
+        return cls(given.get("run"), BinaryRule(pooling, mildest))
 
 
 def study_data(

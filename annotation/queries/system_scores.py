@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
+from annotation.agreement.detectors import read_score
 from annotation.agreement.judged import ScoredSummary, System
 from annotation.errors import NotFound
 from annotation.models import Item, Run, Selection, Study, Summary
@@ -45,6 +46,12 @@ def imported_summaries(study: Study) -> QuerySet[Summary]:
     """Without those for practice and checks, whose errors may be planted."""
     aside = [Item.Kind.PRACTICE, Item.Kind.CHECK]
     return study.summaries.filter(run=None).exclude(item__kind__in=aside)
+
+
+def score_columns(study: Study) -> list[str]:
+    """The names under which numbers came with imported summaries."""
+    rows = imported_summaries(study).values_list("metadata", flat=True).iterator()
+    return sorted({name for row in rows for name in row if read_score(row[name]) is not None})
 
 
 def study_systems(study: Study, run: Run | None) -> tuple[System, ...]:

@@ -1,0 +1,52 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from annotation.agreement.pooling import HALLUCINATED_FROM, BinaryRule, Pooling
+from annotation.management.base import NehrCommand, positive_integer
+from annotation.queries.access import find_study
+from annotation.queries.report import ReportOptions, study_report
+from annotation.reporting.document import report_file
+from annotation.reporting.writers import FORMATS
+
+
+class Command(NehrCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("study", metavar="STUDY")
+        parser.add_argument("--format", choices=FORMATS, default="text")
+        parser.add_argument(
+            "--table",
+            metavar="NAME",
+            help="print one table: 1 to 4 for the paper's, or a name such as agreement or "
+            "detectors; an unknown name lists this study's",
+        )
+        add_report_options(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        study = find_study(options["study"])
+        report = study_report(study, ReportOptions.parse(options))
+        self.stdout.write(
+            report_file(report, study.title, options["format"], options["table"]).text
+        )
+
+
+def add_report_options(parser: ArgumentParser) -> None:
+    default = BinaryRule()
+    parser.add_argument(
+        "--run",
+        type=positive_integer,
+        metavar="N",
+        help="the run of Tables 1 and 3 (default: the latest that generated summaries)",
+    )
+    parser.add_argument(
+        "--pooling",
+        choices=[pooling.value for pooling in Pooling],
+        default=default.pooling.value,
+        help="how a summary's labels become the one that detectors are scored against "
+        "(default: %(default)s)",
+    )
+    parser.add_argument(
+        "--hallucinated-from",
+        choices=[label.value for label in HALLUCINATED_FROM],
+        default=default.hallucinated_from.value,
+        help="the mildest label that counts as hallucinated (default: %(default)s)",
+    )

@@ -1,0 +1,60 @@
+"""What a figure rests on, said beside it. Each is empty where it doesn't apply."""
+
+from annotation.agreement.counts import Counts
+from annotation.agreement.judged import BALANCED, HARD
+from annotation.agreement.summary_labels import SummaryFindings
+from annotation.reporting.table import counted
+
+
+def simulated(counts: Counts) -> str:
+    names = [name for name, annotator in counts.annotators.items() if annotator.simulated]
+    return f"Includes simulated labels, which no person gave: {', '.join(names)}." if names else ""
+
+
+def preselected(counts: Counts) -> str:
+    labels = sum(annotator.preselected for annotator in counts.annotators.values())
+    if not labels:
+        return ""
+    return (
+        f'"Exact" was preselected in {counted(labels, "label")}, which raises agreement on '
+        "origin, and between the origin and the match. Nothing is preselected for unmatched "
+        "entities, nor for usage."
+    )
+
+
+def left_out_of_agreement(counts: Counts) -> str:
+    unsure = sum(annotator.unsure for annotator in counts.annotators.values())
+    not_entity = sum(annotator.not_entity for annotator in counts.annotators.values())
+    if not (unsure or not_entity):
+        return ""
+    return (
+        f'Left out: {counted(unsure, "answer")} of "unsure" and {not_entity:,} of "not an entity".'
+    )
+
+
+def oversampled(counts: Counts) -> str:
+    if BALANCED not in counts.designs:
+        return ""
+    return (
+        "The balanced design oversamples unmatched entities, so these figures describe the "
+        "sample. The weighted tables correct for that."
+    )
+
+
+def hard_cases(counts: Counts) -> str:
+    if not (summaries := counts.designs.get(HARD)):
+        return ""
+    return (
+        f"Includes {counted(summaries, 'summary', 'summaries')} chosen because detectors "
+        "disagree on them, which are harder than ordinary ones."
+    )
+
+
+def assumed_readers(findings: SummaryFindings) -> str:
+    if not findings.readers_assumed:
+        return ""
+    return (
+        "FaithBench's files don't say who read a summary without marking it. For "
+        f"{counted(findings.readers_assumed, 'summary', 'summaries')}, everyone who marked "
+        "anything in the batch is taken as a reader."
+    )

@@ -1,0 +1,115 @@
+"""What a report holds, in the order in which it is read."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from annotation.agreement.judged import Axis
+from annotation.agreement.report import Report
+from annotation.errors import NotFound
+from annotation.reporting import agreement_tables as agreement
+from annotation.reporting import caveats, label_tables, system_tables
+from annotation.reporting.plots import confusion_plot, interval_plot, share_plot
+from annotation.reporting.summary_tables import summary_tables
+from annotation.reporting.svg import Plot
+from annotation.reporting.table import Table
+
+Part = Table | Plot
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    key: str
+    title: str
+    parts: Sequence[Part]
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    sections: Sequence[Section]
+
+    @property
+    def tables(self) -> list[Table]:
+        return [p for section in self.sections for p in section.parts if isinstance(p, Table)]
+
+    @property
+    def plots(self) -> list[Plot]:
+        return [p for section in self.sections for p in section.parts if isinstance(p, Plot)]
+
+    def table(self, key: str) -> Table:
+        """The paper's tables also go by their number."""
+        for table in self.tables:
+            if table.key in (key, f"table{key}"):
+                return table
+        raise _missing("table", key, self.tables)
+
+    def plot(self, key: str) -> Plot:
+        for plot in self.plots:
+            if plot.key == key:
+                return plot
+        raise _missing("plot", key, self.plots)
+
+
+def _missing(kind: str, key: str, parts: Sequence[Part]) -> NotFound:
+    known = ", ".join(part.key for part in parts) or "none yet"
+    return NotFound(f'This report has no {kind} "{key}". It has: {known}.')
+
+
+def report_contents(report: Report) -> Contents:
+    summaries = (table for found in report.summaries for table in summary_tables(report, found))
+    counts = [label_tables.entity_counts(report), label_tables.annotator_counts(report)]
+    caveat = "Includes simulated labels." if caveats.simulated(report.counts) else ""
+    sections = [
+        _section("agreement", "Agreement", _agreement(report), caveat),
+        _section("findings", "What people found", _findings(report), caveat),
+        _section("systems", "Systems by NEHR", _systems(report)),
+        _section("machine", "NEHR against people", label_tables.machine_tables(report)),
+        _section("summaries", "Whole summaries", summaries),
+        _section("counts", "Counts", counts),
+    ]
+    return Contents([section for section in sections if section.parts])
+
+
+def _section(key: str, title: str, parts: Iterable[Part | None], caveat: str = "") -> Section:
+    shown = [
+        replace(part, caveat=caveat) if isinstance(part, Plot) else part
+        for part in parts
+        if isinstance(part, Plot) or (part and (part.rows or part.when_empty))
+    ]
+    return Section(key, title, shown)
+
+
+def _agreement(report: Report) -> Iterator[Part | None]:
+    pairs = agreement.entity_pairs(report)
+    meaning = "Each dot is a pair's Cohen's kappa, and its line the 95% interval."
+    yield interval_plot("kappa", "Kappa of each pair", meaning, pairs, "Kappa", (0, 1))
+    yield pairs
+    yield agreement.entity_group(report)
+    for axis, question in zip(Axis, agreement.questions(report.agreement), strict=True):
+        if axis is not Axis.IN_DOCUMENT:
+            yield confusion_plot(agreement.confusion_key(axis), question)
+    yield from agreement.entity_details(report)
+
+
+def _findings(report: Report) -> Iterator[Part | None]:
+    for findings in report.origins:
+        table = label_tables.table2(report, findings)
+        yield share_plot(
+            table.key.replace("table2", "origins"),
+            table.title.replace(
+                "Table 2: origin and usage of entities", "Where entities come from"
+            ),
+            "Each origin's share of the entities with a final label, and its 95% interval.",
+            table,
+            "% of all",
+        )
+        yield table
+    yield label_tables.table4(report)
+    yield label_tables.table4_differences(report)
+
+
+def _systems(report: Report) -> Iterator[Part | None]:
+    table3 = system_tables.table3(report)
+    meaning = "Each system's mean NEHR and its 95% interval. Lower is better."
+    yield interval_plot("nehr", "NEHR of each system", meaning, table3, "NEHR", (0, 1))
+    yield table3
+    yield system_tables.table1(report)

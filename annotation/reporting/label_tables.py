@@ -1,0 +1,294 @@
+"""Tables of what people found in entities: Tables 2 and 4, and the machine against them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from annotation.agreement.origins import FLAGS, TARGETS, OriginFindings
+from annotation.agreement.report import Report
+from annotation.agreement.usage import UsageColumn
+from annotation.labels import Origin, Usage
+from annotation.reporting import caveats
+from annotation.reporting.subsets import FINAL, STATE_TITLES, Entities
+from annotation.reporting.table import Cell, Row, Table, counted, short_name
+from pipeline.entities import MatchKind
+
+_MEASURES = {"nehr": "NEHR: no match", "nehr_exact": "NEHR, exact: no exact match"}
+_TARGETS = {"hallucination": "hallucination", "outside": "outside the document"}
+
+
+def _in_scope(table: Table, report: Report, findings: OriginFindings) -> Table:
+    """Names a table after the entities that it covers, and says what they stand for."""
+    counts, sample = report.counts, findings.sample
+    key, title = table.key, table.title
+    notes = [caveats.simulated(counts), *table.notes]
+    if findings.weighted:
+        key, title = f"{key}-weighted-{sample}", f"{title}, sample {sample} weighted"
+        notes.append(
+            "Each entity is weighted by the inverse of its chance of being drawn, so these are "
+            "estimates for all the summaries that the draw could reach. Counts are as sampled."
+        )
+    elif sample:
+        key, title = f"{key}-sample-{sample}", f"{title}, sample {sample} as drawn"
+        notes.append(caveats.oversampled(counts))
+    else:
+        notes += [caveats.oversampled(counts), caveats.hard_cases(counts)]
+    when_empty = "" if sample else table.when_empty
+    return replace(table, key=key, title=title, notes=notes, when_empty=when_empty)
+
+
+def table2(report: Report, findings: OriginFindings) -> Table:
+    scope = Entities(sample=findings.sample, tagged=findings.weighted)
+    shares = findings.origins
+    own = {origin: replace(scope, origin=[origin]) for origin in Origin}
+    rows = []
+    for inside, side, share in (
+        (True, "In the document", findings.inside),
+        (False, "Outside", findings.outside),
+    ):
+        origins = [origin for origin in Origin if origin.in_document is inside]
+        both = replace(scope, origin=origins)
+        n = sum(shares[origin].n for origin in origins)
+        rows.append(
+            Row([side, "all"], [Cell(n, behind=both), Cell.of(share, 1, both), *[Cell()] * 2])
+        )
+        for origin in origins:
+            correct = Cell.of(shares[origin].correct, 1, replace(own[origin], usage=list(Usage)))
+            cells = [
+                Cell(shares[origin].n, behind=own[origin]),
+                Cell.of(shares[origin].of_all, 1, own[origin]),
+                Cell.of(shares[origin].of_side, 1, own[origin]),
+                Cell() if origin is Origin.HALLUCINATION else correct,
+            ]
+            rows.append(Row([side, origin], cells))
+    table = Table(
+        "table2",
+        "Table 2: origin and usage of entities",
+        "Where entities come from by their final labels, and how often each kind is used "
+        "correctly. A hallucination never is.",
+        ["Side", "Origin"],
+        ["Entities", "% of all", "% of its side", "% correct"],
+        rows if findings.n else [],
+        [_without_final_label(report)],
+        "No entity has a final origin yet. It gets one from a majority, once all its annotators "
+        "have answered, or from a verdict.",
+    )
+    return _in_scope(table, report, findings)
+
+
+def _without_final_label(report: Report) -> str:
+    states = report.counts.states
+    left_out = {
+        "waiting for labels": states["waiting"],
+        "with an unresolved origin": states["unresolved_origin"],
+        "with an unresolved usage (from % correct only)": states["unresolved_usage"],
+        "judged not to be entities": states["not_entity"],
+        "with a verdict of unsure": states["unsure"],
+    }
+    listed = "; ".join(f"{n:,} {why}" for why, n in left_out.items() if n)
+    return f"Entities of the study that are left out: {listed}." if listed else ""
+
+
+def table4(report: Report) -> Table:
+    usage = report.usage
+    rows = [
+        Row(
+            [system],
+            [
+                Cell(usage.summaries[system], behind=Entities(system=[system], judge=FINAL)),
+                Cell(usage.without_entities[system]),
+                *(Cell.of(c.systems[system], 2, _judged(c, system)) for c in usage.columns),
+            ],
+        )
+        for system in usage.summaries
+    ]
+    return Table(
+        "table4",
+        "Table 4: well-used entities",
+        "The percentage of a summary's entities that are used correctly, averaged over the "
+        "summaries that have any: higher is better.",
+        ["System"],
+        ["Summaries", "No entity", *map(_judge, usage.columns)],
+        rows if len(usage.columns) > 1 or any(usage.summaries.values()) else [],
+        _usage_notes(report),
+        "This needs summaries of which every entity is labelled. To compare systems, put up a "
+        "paired sample.",
+    )
+
+
+def table4_differences(report: Report) -> Table:
+    rows = [
+        Row(
+            [f"{found.systems[1]} − {found.systems[0]}", _judge(column)],
+            [
+                Cell(found.difference.documents, behind=_judged(column, *found.systems)),
+                Cell.of(found.difference, 2, _judged(column, *found.systems)),
+            ],
+        )
+        for column in report.usage.columns
+        for found in column.differences
+    ]
+    return Table(
+        "table4-differences",
+        "Table 4: paired differences",
+        "One system's percentage less the other's, on the documents where both name an entity. "
+        "If the interval holds 0, this study doesn't show that either is better.",
+        ["Systems", "Labels"],
+        ["Documents", "Difference"],
+        sorted(rows, key=lambda row: row.labels[0]),
+        _usage_notes(report),
+        detail=len(report.usage.summaries) > 2,
+    )
+
+
+def _judge(column: UsageColumn) -> str:
+    return column.annotator or "Adjudicated"
+
+
+def _judged(column: UsageColumn, *systems: str) -> Entities:
+    return Entities(system=systems, judge=column.annotator or FINAL)
+
+
+def _usage_notes(report: Report) -> list[str]:
+    usage = report.usage
+    notes = {
+        f"It leaves out {counted(usage.unresolved, 'entity', 'entities')} whose usage is not "
+        "settled.": usage.unresolved,
+        f"{counted(usage.shared, 'summary counts', 'summaries count')} for several systems, "
+        "which gave the same text.": usage.shared,
+        f"Left out: {counted(usage.partly_labelled, 'summary', 'summaries')} of which only some "
+        "entities were asked about.": usage.partly_labelled,
+    }
+    return [
+        caveats.simulated(report.counts),
+        "An annotator's figures are from their independent answers. "
+        '"Adjudicated" is from final labels: the verdict, or else the majority.',
+        *(note for note, applies in notes.items() if applies),
+        caveats.hard_cases(report.counts),
+    ]
+
+
+def machine_tables(report: Report) -> Iterator[Table]:
+    for findings in report.origins:
+        scope = Entities(
+            sample=findings.sample, tagged=True, origin=list(Origin), match=list(MatchKind)
+        )
+        tables = [_signals(findings, scope), _rules(findings, scope)]
+        if not findings.weighted:
+            tables.insert(0, _matches(findings, scope))
+        for table in tables:
+            noted = replace(table, notes=[caveats.preselected(report.counts)])
+            yield replace(_in_scope(noted, report, findings), detail=bool(findings.sample))
+
+
+def _matches(findings: OriginFindings, scope: Entities) -> Table:
+    rows = [
+        Row(
+            [match],
+            [Cell(n, behind=replace(scope, match=[match], origin=[o])) for o, n in counts.items()],
+        )
+        for match, counts in findings.matches.items()
+    ]
+    return Table(
+        "matches",
+        "The machine's match against the origin",
+        "Rows are what the matcher found in the source, columns the origin that people settled "
+        'on. A hallucination outside the row "none" is one that NEHR missed.',
+        ["Match"],
+        list(Origin),
+        rows if findings.signals else [],
+        when_empty="This needs scored summaries whose entities have final labels.",
+    )
+
+
+def _signals(findings: OriginFindings, scope: Entities) -> Table:
+    rows = []
+    for signal in findings.signals:
+        result = signal.result
+        flagged = replace(scope, match=FLAGS[signal.measure])
+        actual = replace(scope, origin=TARGETS[signal.target])
+        cells = [
+            Cell(result.precision.n, behind=flagged),
+            Cell(result.recall.n, behind=actual),
+            Cell.of(result.precision, 2, flagged),
+            Cell.of(result.recall, 2, actual),
+            Cell.of(result.f1, 2, scope),
+        ]
+        rows.append(Row([_MEASURES[signal.measure], _TARGETS[signal.target]], cells))
+    return Table(
+        "signal",
+        "NEHR as a signal",
+        "Precision is the share of flagged entities that people confirm; recall is the share "
+        "of what people found that was flagged.",
+        ["Flag", "As a sign of"],
+        ["Flagged", "Found by people", "Precision", "Recall", "F1"],
+        rows,
+    )
+
+
+def _rules(findings: OriginFindings, scope: Entities) -> Table:
+    rows = []
+    for result in findings.rules:
+        matched = replace(scope, rule=result.rule)
+        cells = [
+            Cell(result.precision.n, behind=matched),
+            Cell.of(result.precision, 2, matched),
+            Cell.of(result.recall, 2, replace(matched, origin=[Origin.VARIATION])),
+        ]
+        rows.append(Row([result.rule], cells))
+    return Table(
+        "rules",
+        "Variation rules",
+        "Precision is the share of a rule's matches that people find in the document; recall is "
+        "the share of all that people call a variation which this rule matched.",
+        ["Rule"],
+        ["Matched", "Precision", "Recall"],
+        rows,
+    )
+
+
+def entity_counts(report: Report) -> Table:
+    counts = report.counts
+    rows = [
+        Row(["All"], [Cell(counts.entities, behind=Entities())]),
+        *(
+            Row([title], [Cell(counts.states[state], behind=Entities(state=state))])
+            for state, title in STATE_TITLES.items()
+        ),
+    ]
+    return Table(
+        "entities",
+        "Where the entities stand",
+        "What is settled, what is still open, and the tagger's errors. An entity can be in "
+        "several rows. Practice and check items are in no figure of this report.",
+        ["State"],
+        ["Entities"],
+        rows if counts.entities else [],
+        [caveats.simulated(counts)],
+    )
+
+
+def annotator_counts(report: Report) -> Table:
+    rows = [
+        Row(
+            [short_name(name)],
+            [
+                Cell(own.summaries),
+                Cell(own.labels, behind=Entities(by=name)),
+                Cell(own.unsure, behind=Entities(by=name, status="unsure")),
+                Cell(own.not_entity, behind=Entities(by=name, status="not_entity")),
+                Cell(own.preselected, behind=Entities(by=name, state="preselected")),
+                Cell(own.marks),
+            ],
+        )
+        for name, own in report.counts.annotators.items()
+    ]
+    return Table(
+        "annotators",
+        "Each annotator's answers",
+        "Only the summaries that an annotator has finished count.",
+        ["Annotator"],
+        ["Summaries", "Labels", "Unsure", "Not an entity", "Preselected", "Marks"],
+        rows,
+        [caveats.simulated(report.counts)],
+        detail=len(rows) > 10,
+    )

@@ -1,0 +1,147 @@
+"""The report's plots: figures with their intervals, confusion matrices, and shares."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+
+from annotation.agreement.raters import PairAgreement
+from annotation.reporting.agreement_tables import Question
+from annotation.reporting.svg import CHARACTER_WIDTH, Canvas, Plot
+from annotation.reporting.table import Cell, Row, Table
+
+MOST_MATRICES = 6
+
+_MARGIN, _LINE, _SCALE = 12, 26, 440
+_LONGEST_LABEL = 44
+
+
+def interval_plot(
+    key: str, title: str, meaning: str, table: Table, column: str, span: tuple[float, float]
+) -> Plot | None:
+    """A dot and its interval for each row of a column, on a scale that holds at least `span`."""
+    rows = _column(table, column)
+    return Plot(key, title, meaning, partial(_draw_scale, rows, span, False)) if rows else None
+
+
+def share_plot(key: str, title: str, meaning: str, table: Table, column: str) -> Plot | None:
+    """A bar of up to 100% for each row of a column, but for those that sum up others."""
+    rows = [row for row in _column(table, column) if row.labels[-1] != "all"]
+    return Plot(key, title, meaning, partial(_draw_scale, rows, (0, 100), True)) if rows else None
+
+
+def confusion_plot(key: str, question: Question) -> Plot | None:
+    pairs = sorted((pair for pair in question.pairs if pair.n), key=lambda pair: -pair.n)
+    if not pairs:
+        return None
+    meaning = "The diagonal is where two annotators agree; the rest is where they differ."
+    if len(pairs) > MOST_MATRICES:
+        meaning += f" These are the {MOST_MATRICES} pairs that share most; the table has all."
+    title = f"Where annotators differ: {question.title.lower()}"
+    return Plot(key, title, meaning, partial(_draw_matrices, question, pairs[:MOST_MATRICES]))
+
+
+def _column(table: Table, column: str) -> list[Row]:
+    """Nothing if no row has a value there."""
+    index = table.columns.index(column)
+    rows = [replace(row, cells=[row.cells[index]]) for row in table.rows]
+    return rows if any(row.cells[0].value is not None for row in rows) else []
+
+
+def _short(label: str, length: int = _LONGEST_LABEL) -> str:
+    return label if len(label) <= length else label[: length - 1] + "…"
+
+
+def _ticks(rows: Sequence[Row], span: tuple[float, float]) -> list[float]:
+    cells = [row.cells[0] for row in rows]
+    values = [*span, *(v for c in cells for v in (c.value, *(c.interval or ())) if v is not None)]
+    low, high = min(values), max(values)
+    rough = (high - low) / 7
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(m * power for m in (1, 2, 5, 10) if m * power >= rough)
+    return [step * n for n in range(math.floor(low / step), math.ceil(high / step - 1e-9) + 1)]
+
+
+def _draw_scale(
+    rows: Sequence[Row], span: tuple[float, float], bars: bool, canvas: Canvas
+) -> tuple[float, float]:
+    groups = [(name, list(own)) for name, own in groupby(rows, lambda row: row.labels[:-1])]
+    widths = [
+        CHARACTER_WIDTH * max(len(_short(label)) for label in labels) + 16
+        for labels in zip(*(row.labels for row in rows), strict=True)
+    ]
+    left = _MARGIN + sum(widths)
+    bottom = _MARGIN + _LINE * len(rows) + 10 * (len(groups) - 1)
+    ticks = _ticks(rows, span)
+
+    def x(value: float) -> float:
+        return left + _SCALE * (value - ticks[0]) / (ticks[-1] - ticks[0])
+
+    for tick in ticks:
+        canvas.box(x(tick) - 0.5, _MARGIN, 1, bottom - _MARGIN, "grid" if tick else "faint")
+        canvas.text(x(tick), bottom + 12, f"{tick:zg}{'%' if bars else ''}", "middle", "faint")
+    y = _MARGIN + _LINE / 2
+    for name, own in groups:
+        canvas.text(_MARGIN, y, _short(" ".join(name)), bold=True)
+        for row in own:
+            cell: Cell = row.cells[0]
+            canvas.text(left - 16, y, _short(row.labels[-1]), "end")
+            if bars and cell.value:
+                canvas.box(x(0), y - 9, x(cell.value) - x(0), 18, "main", 0.3)
+            if cell.interval:
+                low, high = map(x, cell.interval)
+                canvas.box(low, y - 1, high - low, 2, "main")
+            if cell.value is not None:
+                canvas.dot(x(cell.value), y)
+            canvas.text(left + _SCALE + 62, y, cell.text if cell.value is not None else "", "end")
+            canvas.text(
+                left + _SCALE + 68, y, cell.interval_text or _no_interval(cell), colour="faint"
+            )
+            y += _LINE
+        y += 10
+    return left + _SCALE + 172, bottom + 30
+
+
+def _no_interval(cell: Cell) -> str:
+    return "undefined" if cell.undefined else ""
+
+
+def _draw_matrices(
+    question: Question, pairs: Sequence[PairAgreement], canvas: Canvas
+) -> tuple[float, float]:
+    size = len(question.agreement.classes)
+    cell_width = 58 if size > 2 else 84
+    width, height = 112 + cell_width * size, 66 + 34 * size
+    across = min(len(pairs), 3)
+    for index, pair in enumerate(pairs):
+        row, column = divmod(index, across)
+        left, top = _MARGIN + 92 + width * column, _MARGIN + 46 + height * row
+        _draw_matrix(canvas, question, pair, left, top, cell_width)
+    return _MARGIN + width * across, _MARGIN + height * math.ceil(len(pairs) / across)
+
+
+def _draw_matrix(
+    canvas: Canvas, question: Question, pair: PairAgreement, left: float, top: float, width: float
+) -> None:
+    classes = question.agreement.classes
+    first, second = pair.annotators
+    most = max(map(max, pair.confusion))
+    canvas.text(left + width * len(classes) / 2, top - 34, _short(second, 22), "middle", bold=True)
+    canvas.text(left - 8, top - 13, _short(first, 12), "end", bold=True)
+    for row, counts in enumerate(pair.confusion):
+        heading = classes[row] if len(classes) == 2 else f"{classes[row][:5]}."
+        heading = classes[row] if len(classes[row]) <= 6 else heading
+        canvas.text(left + width * (row + 0.5), top - 13, heading, "middle", "faint")
+        canvas.text(left - 8, top + 34 * row + 16, classes[row], "end", "faint")
+        for column, count in enumerate(counts):
+            x, y = left + width * column, top + 34 * row
+            colour = "grid" if not count else "main" if row == column else "bad"
+            # The root keeps small counts visible; the cap keeps their text readable.
+            shade = 0.08 + 0.32 * math.sqrt(count / most) if count else 0.3
+            canvas.box(x, y, width - 2, 32, colour, shade)
+            canvas.text(x + width / 2 - 1, y + 16, str(count), "middle", bold=row == column)
+            if count:
+                said = classes[row], classes[column]
+                name = f"{count}: {first} said {said[0]}, {second} said {said[1]}"
+                canvas.link_last(2, question.of_pair(pair, *said), name)

@@ -1,0 +1,224 @@
+"""What stands behind a cell of a table. An empty field asks for nothing."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from annotation.agreement.counts import STATES
+from annotation.agreement.detectors import Detector
+from annotation.agreement.judged import Axis, JudgedEntity, JudgedItem, Outcome
+from annotation.agreement.pooling import (
+    UNRESOLVED,
+    Basis,
+    BinaryRule,
+    Pooling,
+    can_pool,
+    pool,
+    readers_of,
+    readings_of,
+    worst,
+)
+
+FINAL = "*"
+"""As `Entities.judge`: the final labels. No annotator has this name."""
+
+STATE_TITLES = {
+    "settled": "With a final origin and usage",
+    "waiting": "Waiting for labels",
+    "unresolved_origin": "Origin unresolved",
+    "unresolved_usage": "Usage unresolved",
+    "adjudicated": "With a verdict",
+    "unsure": "With a verdict of unsure",
+    "not_entity": "Tagger's error: not an entity",
+    "added_confirmed": "Tagger's error: missed, and confirmed by a verdict",
+    "corrected": "Tagger's error: boundary corrected",
+    "added": "Added by an annotator",
+    "answered_unsure": "Someone answered unsure",
+    "answered_not_entity": "Someone answered not an entity",
+    "preselected": "Origin preselected for someone",
+    "revised": "Changed after others' answers were seen",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Entities:
+    """Some of the entities that people judged."""
+
+    state: str = ""
+    origin: Sequence[str] = ()
+    usage: Sequence[str] = ()
+    match: Sequence[str] = ()
+    rule: str = ""
+    type: str = ""
+    system: Sequence[str] = ()
+    sample: int | None = None
+    tagged: bool = False
+    """Leaves out those that annotators added."""
+    judge: str = ""
+    """Those that count in this annotator's column of Table 4."""
+    axis: str = Axis.ORIGIN
+    annotator: Sequence[str] = ()
+    """Each of them gave an independent answer…"""
+    said: Sequence[str] = ()
+    """…and these, in the same order, are those answers on the axis."""
+    raters: int | None = None
+    """At least so many gave one."""
+    by: str = ""
+    status: str = ""
+    """Of the label that `by` gave."""
+
+    def holds(self, item: JudgedItem, entity: JudgedEntity) -> bool:
+        return (
+            (not self.match or entity.match in self.match)
+            and self.rule in ("", entity.rule)
+            and self.type in ("", entity.type)
+            and self.sample in (None, item.sample)
+            and (not self.system or not set(self.system).isdisjoint(item.systems))
+            and self._counts_for_judge(item, entity.outcome)
+            and self._final_fits(entity.outcome)
+            and self._answers_fit(entity.outcome)
+        )
+
+    def _counts_for_judge(self, item: JudgedItem, outcome: Outcome) -> bool:
+        judge = None if self.judge == FINAL else self.judge
+        return not self.judge or (item.wholly_labelled_by(judge) and bool(outcome.usage_by(judge)))
+
+    def _final_fits(self, outcome: Outcome) -> bool:
+        return (
+            (not self.state or STATES[self.state](outcome))
+            and not (self.tagged and outcome.added)
+            and (not self.origin or Axis.ORIGIN.class_of(outcome.final) in self.origin)
+            and (not self.usage or Axis.USAGE.class_of(outcome.final) in self.usage)
+        )
+
+    def _answers_fit(self, outcome: Outcome) -> bool:
+        def answer(name: str) -> str | None:
+            return Axis(self.axis).class_of(outcome.independent_answer(name))
+
+        labels = outcome.labels
+        if self.raters and sum(bool(answer(j.annotator)) for j in labels) < self.raters:
+            return False
+        own = (j.answer.status for j in labels if j.annotator == self.by)
+        if self.by and not any(self.status in ("", status) for status in own):
+            return False
+        answers = list(map(answer, self.annotator))
+        return all(answers) and answers[: len(self.said)] == list(self.said)
+
+    def conditions(self) -> Iterator[str]:
+        axis = self.axis.replace("_", " ")
+        said = dict(zip(self.annotator, self.said, strict=False))
+        if self.state:
+            yield STATE_TITLES[self.state]
+        for name in self.annotator:
+            yield f"{name} on {axis}: {said[name]}" if name in said else f"Labelled by {name}"
+        if self.raters:
+            yield f"At least {self.raters} independent labels"
+        if self.judge:
+            yield f"In Table 4 for {'final labels' if self.judge == FINAL else self.judge}"
+        if self.tagged:
+            yield "Found by the tagger"
+        yield from _named(
+            ("Final origin", self.origin),
+            ("Final usage", self.usage),
+            ("Match", self.match),
+            ("Rule", [self.rule]),
+            ("Type", [self.type]),
+            ("System", self.system),
+            ("Sample", [str(self.sample or "")]),
+            ("Labelled by", [self.by]),
+            ("Answer", [self.status.replace("_", " ")]),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Summaries:
+    """Some of the summaries that people judged as a whole."""
+
+    basis: str = Basis.TEXT
+    pooled_by: str = ""
+    label: str = ""
+    system: str = ""
+    decided: bool = False
+    """The binary rule puts it on one side."""
+    side: str = ""
+    detector: str = ""
+    vote: str = ""
+    annotator: Sequence[str] = ()
+    said: Sequence[str] = ()
+    raters: int | None = None
+
+    def holds(self, item: JudgedItem, rule: BinaryRule, detectors: Sequence[Detector]) -> bool:
+        readers = readers_of(item, Basis(self.basis))
+        if len(readers) < (self.raters or 1) or not set(self.annotator) <= set(readers):
+            return False
+        own = readings_of(item, Basis(self.basis), independent=True)
+        return (
+            (not self.system or self.system in item.systems)
+            and [worst(own[name]) for name in self.annotator[: len(self.said)]] == list(self.said)
+            and self._pooled_fits(item, rule)
+            and self._vote_fits(item, detectors)
+        )
+
+    def _pooled_fits(self, item: JudgedItem, rule: BinaryRule) -> bool:
+        if not (self.pooled_by or self.decided):
+            return True
+        readings = readings_of(item, Basis(self.basis))
+        label = pool(readings, Pooling(self.pooled_by or rule.pooling)) or UNRESOLVED
+        side = rule.hallucinated(readings)
+        return (
+            can_pool(item, Basis(self.basis))
+            and self.label in ("", label)
+            and (not self.decided or (side is not None and self.side in ("", side_name(side))))
+        )
+
+    def _vote_fits(self, item: JudgedItem, detectors: Sequence[Detector]) -> bool:
+        votes = (
+            side_name(detector.vote(item.scores[detector.name]))
+            for detector in detectors
+            if detector.name == self.detector and detector.name in item.scores
+        )
+        return not self.detector or any(self.vote in ("", vote) for vote in votes)
+
+    def conditions(self) -> Iterator[str]:
+        yield "Read as a whole" if self.basis == Basis.TEXT else "All entities labelled"
+        said = dict(zip(self.annotator, self.said, strict=False))
+        for name in self.annotator:
+            yield f"{name}: {said[name]}" if name in said else f"Read by {name}"
+        yield from _named(
+            ("Fewest readers", [str(self.raters or "")]),
+            (f"Label by {self.pooled_by}", [self.label]),
+            ("System", [self.system]),
+            ("By people", [self.side]),
+            ("Detector", [self.detector]),
+            ("Its vote", [self.vote]),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class SystemSummaries:
+    """A row of Table 1 or 3: a selector's picks in a run or, with no run, an imported system's."""
+
+    system: str
+    run: int | None = None
+    only: str = ""
+
+    def conditions(self) -> Iterator[str]:
+        yield f"{self.system}, run {self.run}" if self.run else f"{self.system}, imported"
+        if self.only:
+            yield SYSTEM_SUBSETS[self.only]
+
+
+SYSTEM_SUBSETS = {
+    "outside": "With an entity that has no match",
+    "inexact": "With an entity that has no exact match",
+    "empty": "With no entity",
+}
+
+Subset = Entities | Summaries | SystemSummaries
+
+
+def side_name(hallucinated: bool) -> str:
+    return "hallucinated" if hallucinated else "consistent"
+
+
+def _named(*conditions: tuple[str, Sequence[str]]) -> Iterator[str]:
+    return (f"{name}: {' or '.join(values)}" for name, values in conditions if any(values))

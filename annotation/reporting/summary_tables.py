@@ -1,0 +1,162 @@
+"""Tables on whole summaries: FaithBench's pooled labels, agreement on them, and detectors."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from annotation.agreement.pooling import Basis
+from annotation.agreement.report import Report
+from annotation.agreement.summary_labels import DetectorResult, SummaryFindings
+from annotation.reporting import caveats
+from annotation.reporting.agreement_tables import (
+    Question,
+    confusion_table,
+    group_table,
+    pair_name,
+    pair_table,
+)
+from annotation.reporting.subsets import Summaries, side_name
+from annotation.reporting.table import Cell, Row, Table, counted
+
+_ENTITIES_ONLY = (
+    "From entity labels alone (incorrect is unwanted, unsure is questionable, inferable and "
+    "correct is benign): an error in other words is not seen."
+)
+
+
+def summary_tables(report: Report, findings: SummaryFindings) -> Iterator[Table]:
+    scope = Summaries(findings.basis)
+    by_entities = findings.basis is Basis.ENTITIES
+    for table in (
+        _pooled(findings, scope),
+        _detectors(report, findings, scope),
+        _by_system(report, findings, scope),
+        *_agreement(findings, scope),
+        _spans(findings, scope),
+    ):
+        yield replace(
+            table,
+            key=f"{table.key}-from-entities" if by_entities else table.key,
+            title=f"{table.title} (from entities)" if by_entities else table.title,
+            notes=[
+                caveats.simulated(report.counts),
+                _ENTITIES_ONLY if by_entities else "",
+                *table.notes,
+            ],
+        )
+
+
+def _pooled(findings: SummaryFindings, scope: Summaries) -> Table:
+    rows = [
+        Row(
+            [pooling],
+            [
+                Cell(n, behind=replace(scope, pooled_by=pooling, label=label))
+                for label, n in counts.items()
+            ],
+        )
+        for pooling, counts in findings.pooled.items()
+    ]
+    return Table(
+        "summary-labels",
+        "Summary labels",
+        "Each summary gets the worst or the mildest of all its labels, or the label that most "
+        "of its readers gave as their worst. A summary with no label is consistent.",
+        ["Pooled by"],
+        list(next(iter(findings.pooled.values()))),
+        rows if findings.n else [],
+        [caveats.assumed_readers(findings)],
+    )
+
+
+def _binary_notes(report: Report, findings: SummaryFindings) -> list[str]:
+    undecided = counted(findings.undecided, "summary", "summaries")
+    return [
+        report.binary_rule.statement,
+        f"Left out: {undecided} on which the readers split evenly." if findings.undecided else "",
+        caveats.assumed_readers(findings) if report.binary_rule.pooling == "majority" else "",
+        "FaithBench chose its summaries because its detectors disagreed on them, so those "
+        "detectors score lower here than on ordinary text."
+        if findings.readers_assumed
+        else "",
+        caveats.hard_cases(report.counts),
+    ]
+
+
+def _by_system(report: Report, findings: SummaryFindings, scope: Summaries) -> Table:
+    rows = []
+    for system, share in [*findings.hallucinated_by_system.items(), ("", findings.hallucinated)]:
+        own = replace(scope, system=system, decided=True)
+        hallucinated = Cell.of(share, 1, replace(own, side=side_name(True)))
+        rows.append(Row([system or "All"], [Cell(share.n, behind=own), hallucinated]))
+    return Table(
+        "hallucinated",
+        "Hallucinated summaries by system",
+        "The percentage of each system's summaries that people found hallucinated.",
+        ["System"],
+        ["Summaries", "% hallucinated"],
+        rows if findings.hallucinated.n else [],
+        _binary_notes(report, findings),
+        detail=True,
+    )
+
+
+def _detectors(report: Report, findings: SummaryFindings, scope: Summaries) -> Table:
+    return Table(
+        "detectors",
+        "Detectors against people",
+        "Balanced accuracy averages the share found of hallucinated and of consistent summaries: "
+        "0.5 is guessing. F1, precision and recall are of the hallucinated class.",
+        ["Detector", "Flags a score"],
+        ["Summaries", "Balanced accuracy", "F1", "Precision", "Recall"],
+        [_detector_row(found, scope) for found in findings.detectors],
+        _binary_notes(report, findings),
+    )
+
+
+def _detector_row(found: DetectorResult, scope: Summaries) -> Row:
+    result = found.result
+    scored = replace(scope, decided=True, detector=found.detector.name)
+    cells = [
+        Cell(result.f1.n, behind=scored),
+        Cell.of(result.balanced_accuracy, 3, scored),
+        Cell.of(result.f1, 3, scored),
+        Cell.of(result.precision, 3, replace(scored, vote=side_name(True))),
+        Cell.of(result.recall, 3, replace(scored, side=side_name(True))),
+    ]
+    return Row([found.detector.name, found.detector.rule], cells)
+
+
+def _agreement(findings: SummaryFindings, scope: Summaries) -> Iterator[Table]:
+    notes = [caveats.assumed_readers(findings)]
+    asked = [
+        Question("Summary label", findings.label_agreement, scope),
+        Question("Hallucinated or not", findings.binary_agreement, scope),
+    ]
+    meaning = (
+        "Cohen's kappa on each reader's worst label for a summary, and on whether that label "
+        "counts as hallucinated."
+    )
+    group = group_table("summary-agreement-group", "Agreement on summaries", asked, notes)
+    yield replace(group, detail=findings.basis is Basis.ENTITIES)
+    title = "Agreement on summaries: each pair"
+    yield replace(pair_table("summary-agreement", title, meaning, asked, notes), detail=True)
+    yield confusion_table("summary-confusion", asked[0], notes)
+
+
+def _spans(findings: SummaryFindings, scope: Summaries) -> Table:
+    rows = []
+    for overlap in findings.spans:
+        both = replace(scope, annotator=overlap.annotators)
+        cells = [Cell(overlap.f1.n, behind=both), Cell.of(overlap.f1, 2, both)]
+        rows.append(Row([pair_name(overlap.annotators)], cells))
+    return Table(
+        "span-overlap",
+        "Overlap of free spans",
+        "F1 over the characters that two readers marked, whatever the label: 1 if they marked "
+        "the same words, 0 if none in common.",
+        ["Annotators"],
+        ["Summaries", "Overlap F1"],
+        rows,
+        [caveats.assumed_readers(findings)],
+        detail=len(rows) > 6,
+    )

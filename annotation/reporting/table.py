@@ -1,0 +1,121 @@
+"""A table as a value, which every format is written from."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from string import ascii_lowercase
+
+from annotation.agreement.estimates import Estimate
+from annotation.reporting.subsets import Subset
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """A figure, or the reason why there is none. With neither, it doesn't apply."""
+
+    value: float | None = None
+    digits: int = 0
+    interval: tuple[float, float] | None = None
+    undefined: str | None = None
+    warning: str | None = None
+    dropped_draws: int = 0
+    behind: Subset | None = None
+
+    @classmethod
+    def of(cls, estimate: Estimate, digits: int, behind: Subset | None = None) -> "Cell":
+        return cls(
+            estimate.value,
+            digits,
+            estimate.interval,
+            estimate.undefined,
+            estimate.warning,
+            estimate.dropped_draws,
+            behind,
+        )
+
+    @property
+    def text(self) -> str:
+        if self.value is None:
+            return "undefined" if self.undefined else ""
+        return f"{self.value:z.{self.digits}f}"
+
+    @property
+    def interval_text(self) -> str:
+        if self.interval is None:
+            return ""
+        low, high = self.interval
+        return f"[{low:z.{self.digits}f}, {high:z.{self.digits}f}]"
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    labels: Sequence[str]
+    cells: Sequence[Cell]
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    key: str
+    """Its name in commands, routes and snapshots."""
+    title: str
+    meaning: str
+    label_columns: Sequence[str]
+    columns: Sequence[str]
+    rows: Sequence[Row]
+    notes: Sequence[str] = ()
+    """Empty strings are skipped, so that a note can be conditional."""
+    when_empty: str = ""
+    """Why it has no rows, and what to do. Without this, an empty table is not shown."""
+    detail: bool = False
+    """Folded away on the page."""
+
+    def cells(self) -> Iterator[Cell]:
+        return (cell for row in self.rows for cell in row.cells)
+
+
+class Footnotes:
+    """A table's notes. A reason or warning that only some cells have gets a letter."""
+
+    def __init__(self, table: Table) -> None:
+        cells = list(table.cells())
+        warnings = {cell.warning for cell in cells if cell.interval or cell.warning}
+        self._everywhere = warnings.pop() if len(warnings) == 1 else None
+        remarks = dict.fromkeys(filter(None, map(self._remark, cells)))
+        self.letters = dict(zip(remarks, ascii_lowercase, strict=False))
+        general = (*table.notes, self._everywhere, *_interval_notes(cells))
+        self.general = [note for note in general if note]
+
+    def letter(self, cell: Cell) -> str:
+        return self.letters.get(self._remark(cell) or "", "")
+
+    def lines(self) -> list[str]:
+        return [*(f"({letter}) {text}" for text, letter in self.letters.items()), *self.general]
+
+    def _remark(self, cell: Cell) -> str | None:
+        return cell.undefined or (None if self._everywhere else cell.warning)
+
+
+def _interval_notes(cells: Sequence[Cell]) -> Iterator[str]:
+    if any(cell.interval for cell in cells):
+        yield "95% intervals are in brackets."
+    if dropped := max((cell.dropped_draws for cell in cells), default=0):
+        yield f"Bootstrap draws with an undefined figure were dropped: up to {dropped} for a cell."
+    if any(cell.interval and cell.interval[0] == cell.interval[1] for cell in cells):
+        yield "An interval with no width shows that the documents don't vary, not certainty."
+
+
+def short_name(annotator: str) -> str:
+    """FaithBench names annotators by 32 hexadecimal digits, of which 8 tell them apart.
+
+    >>> short_name("0123456789abcdef0123456789abcdef"), short_name("a1")
+    ('01234567', 'a1')
+    """
+    return annotator[:8] if re.fullmatch("[0-9a-f]{32}", annotator) else annotator
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    """
+    >>> counted(1, "label"), counted(1200, "summary", "summaries")
+    ('1 label', '1,200 summaries')
+    """
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
