@@ -13,11 +13,11 @@ ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 NEHR_HOME = environment.create_home()
 NEHR_URL = environment.site_url()
+NEHR_TRUSTED_PROXY = os.environ.get("NEHR_TRUSTED_PROXY") or "127.0.0.1"
 NEHR_BROKER_URL = (
     os.environ.get("NEHR_BROKER_URL") or f"sqla+sqlite:///{NEHR_HOME / 'broker.sqlite3'}"
 )
 NEHR_QUEUE = os.environ.get("NEHR_QUEUE") or "nehr"
-NEHR_PRESETS = Path(os.environ.get("NEHR_PRESETS") or NEHR_HOME / "presets.toml")
 NEHR_LEASE_SECONDS = environment.positive_number("NEHR_LEASE_SECONDS", 45)
 NEHR_JOB_ATTEMPTS = int(environment.positive_number("NEHR_JOB_ATTEMPTS", 3))
 NEHR_JOB_SECONDS = environment.positive_number("NEHR_JOB_SECONDS", 3600)
@@ -90,6 +90,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+PASSWORD_RESET_TIMEOUT = 3 * 24 * 3600
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "sign-in"

@@ -5,7 +5,12 @@ from hypothesis import settings
 
 from tests.support.needs import need
 
-pytest_plugins = ["tests.support.cast", "tests.support.site", "tests.support.browser"]
+pytest_plugins = [
+    "tests.support.cast",
+    "tests.support.browser",
+    "tests.support.site",
+    "tests.support.tiny_models",
+]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

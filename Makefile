@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+BENCHMARKS := matching workbench report export load generation
+
+.PHONY: install run test lint gpu bench demo screenshots
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "nehr needs Python 3.11 or later. Try: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -c constraints.txt -e '.[dev]'
+	touch $@
+
+run: install
+	$(BIN)/nehr up --demo
+
+test: install
+	$(BIN)/pytest $(ARGS)
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+gpu: install
+	$(BIN)/python -c 'import sys, torch; sys.exit(0 if torch.cuda.is_available() else "torch sees no CUDA device.")'
+	$(BIN)/pytest -m gpu
+	$(BIN)/python -m benchmarks.generation --device cuda:0 --random-weights
+
+bench: install
+	$(BIN)/pip install -q -c constraints.txt -e '.[bench]'
+	set -e; for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name; done
+
+demo: install
+	$(BIN)/python -m fixtures.demo.regenerate
+
+screenshots: install
+	$(BIN)/python -m docs.screenshots

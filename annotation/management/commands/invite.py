@@ -1,0 +1,31 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.template.defaultfilters import pluralize
+
+from annotation.actions.invitations import DEFAULT_DAYS, invite
+from annotation.links import join_link
+from annotation.management.base import NehrCommand, positive_integer
+from annotation.models import Role
+from annotation.queries.access import find_study
+
+
+class Command(NehrCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("study", metavar="STUDY")
+        parser.add_argument("--role", required=True, choices=Role.values)
+        parser.add_argument(
+            "--uses", type=positive_integer, default=1, help="people it admits (default: 1)"
+        )
+        parser.add_argument(
+            "--days",
+            type=positive_integer,
+            default=DEFAULT_DAYS,
+            help="days until it expires (default: %(default)s)",
+        )
+
+    def handle(self, *_: Any, study: str, role: str, uses: int, days: int, **__: Any) -> None:
+        secret = invite(find_study(study), Role(role), uses, days)
+        who = "one person" if uses == 1 else f"{uses} people"
+        self.tell(f"This link admits {who} to {study} as {role}, for {days} day{pluralize(days)}.")
+        self.stdout.write(join_link(secret))

@@ -1,0 +1,77 @@
+"""What each person can do next in a study."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.template.defaultfilters import pluralize
+
+from annotation.models import Item, Job, Label, Role, Study
+from annotation.queries.access import Member
+
+
+@dataclass(frozen=True)
+class Step:
+    route: str
+    action: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Totals:
+    documents: int
+    summaries: int
+    items: int
+    finished_items: int
+    labels: int
+    annotators: int
+
+
+def study_totals(study: Study) -> Totals:
+    items = study.items.filter(kind=Item.Kind.STUDY)
+    return Totals(
+        documents=study.documents.count(),
+        summaries=study.summaries.count(),
+        items=items.count(),
+        finished_items=items.filter(finished=True).count(),
+        labels=Label.objects.filter(assignment__item__study=study).count(),
+        annotators=study.memberships.filter(role=Role.ANNOTATOR).count(),
+    )
+
+
+def next_steps(member: Member) -> list[Step]:
+    """The most pressing first."""
+    return [*_set_up(member), *_judge(member), *_read(member)]
+
+
+def _set_up(member: Member) -> Iterator[Step]:
+    study = member.study
+    if not member.may(Role.ADMIN):
+        return
+    if not study.documents.exists():
+        yield Step("data", "Import data", "Start with articles, with or without summaries.")
+    elif not study.runs.exists() and not study.items.exists():
+        yield Step("runs", "Start a run", "Generate summaries, or score the imported ones.")
+    elif not study.items.exists() and study.summaries.filter(scored=True).exists():
+        yield Step("samples", "Choose summaries", "Nothing is up for annotation yet.")
+    if study.items.filter(finished=False).exists() and not (
+        study.memberships.filter(role=Role.ANNOTATOR).exists()
+    ):
+        yield Step("members", "Invite annotators", "Items are waiting, and nobody has joined.")
+
+
+def _judge(member: Member) -> Iterator[Step]:
+    yield from ()
+
+
+def _read(member: Member) -> Iterator[Step]:
+    study = member.study
+    if not member.may(Role.RESEARCHER):
+        return
+    latest = study.runs.order_by("number").last()
+    jobs = Job.objects.filter(run__study=study)
+    if left := jobs.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING]).count():
+        yield Step("runs", "Watch the run", f"{left:,} document{pluralize(left)} to go.")
+    elif failed := jobs.filter(run=latest, state=Job.State.FAILED).count():
+        yield Step("runs", "See what failed", f"{failed:,} document{pluralize(failed)} failed.")
+    if study.items.exists() or study.summaries.filter(scored=True).exists():
+        yield Step("report", "Read the report", "Agreement, NEHR and the paper's tables.")

@@ -1,0 +1,112 @@
+"""Joining, signing in, passwords and tokens."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth import login, update_session_auth_hash
+from django.contrib.auth import views as auth
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import PasswordChangeForm, UserCreationForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse_lazy
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST
+
+from annotation.actions import invitations, tokens
+from annotation.errors import Conflict
+from annotation.models import Invitation, User
+from annotation.views.access import signed_in
+
+_BACKEND = "django.contrib.auth.backends.ModelBackend"
+_PASSWORD_HELP = "At least 8 characters, and not a common one."
+
+
+class JoinForm(UserCreationForm):
+    class Meta(UserCreationForm.Meta):
+        model = User
+        help_texts = {"username": "Letters and digits, no spaces. Reports show this name."}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        _word_briefly(self.fields["password1"], self.fields["password2"])
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(max_length=100, label="What the token is for")
+
+
+class ResetPassword(auth.PasswordResetConfirmView):
+    template_name = "accounts/reset.html"
+    success_url = reverse_lazy("home")
+    post_reset_login = True
+    post_reset_login_backend = _BACKEND
+
+    def get_form(self, form_class: Any = None) -> Any:
+        form = super().get_form(form_class)
+        _word_briefly(form.fields["new_password1"], form.fields["new_password2"])
+        return form
+
+
+def _word_briefly(password: forms.Field, again: forms.Field) -> None:
+    password.help_text = _PASSWORD_HELP
+    again.label, again.help_text = f"{password.label} again", ""
+
+
+@login_not_required
+@never_cache
+@require_http_methods(["GET", "POST"])
+def join(request: HttpRequest, secret: str) -> HttpResponse:
+    invitation = invitations.open_invitation(secret)
+    posted = request.method == "POST"
+    form = JoinForm(request.POST if posted else None)
+    if posted and request.user.is_authenticated:
+        invitations.accept_invitation(invitation, signed_in(request))
+        return _welcome(invitation)
+    if posted and form.is_valid():
+        newcomer = form.save(commit=False)
+        try:
+            invitations.accept_invitation(invitation, newcomer)
+        except Conflict as error:
+            form.add_error("username", str(error))
+        else:
+            login(request, newcomer, _BACKEND)
+            return _welcome(invitation)
+    return render(request, "accounts/join.html", {"invitation": invitation, "form": form})
+
+
+def _welcome(invitation: Invitation) -> HttpResponse:
+    return redirect("study", invitation.study.slug) if invitation.study else redirect("home")
+
+
+@never_cache
+@require_http_methods(["GET", "POST"])
+def account(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    action = request.POST.get("action")
+    password_form = PasswordChangeForm(user, request.POST if action == "password" else None)
+    password_form.fields["old_password"].widget.attrs.pop("autofocus")
+    _word_briefly(password_form.fields["new_password1"], password_form.fields["new_password2"])
+    if password_form.is_valid():
+        update_session_auth_hash(request, password_form.save())
+        messages.success(request, "Your password is changed.")
+        return redirect("account")
+    token_form, secret = TokenForm(request.POST if action == "token" else None), None
+    if token_form.is_valid():
+        token_form, secret = TokenForm(), tokens.create_token(user, token_form.cleaned_data["name"])
+    context = {
+        "password_form": password_form,
+        "token_form": token_form,
+        "secret": secret,
+        "tokens": user.tokens.order_by("pk"),
+    }
+    return render(request, "accounts/account.html", context)
+
+
+@require_POST
+def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
+    token = get_object_or_404(signed_in(request).tokens, pk=token_id)
+    tokens.revoke_token(token)
+    messages.success(request, f"The token “{token.name}” no longer works.")
+    return redirect("account")
