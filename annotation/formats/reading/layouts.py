@@ -1,9 +1,12 @@
 """How a file was understood, to tell its user."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from annotation.formats.errors import quoted
 from annotation.formats.reading.columns import Field
+
+PLAIN_TEXT = "plain text"
 
 
 @dataclass(slots=True)
@@ -32,3 +35,17 @@ class Layout:
         if self.other_columns:
             text += f"; also kept: {', '.join(map(quoted, self.other_columns[:20]))}"
         return f"{text}."
+
+
+def describe_reading(layouts: Sequence[Layout], skipped: Sequence[str]) -> list[str]:
+    """A line for each file. A folder may hold thousands of plain texts, which share one."""
+    texts = [layout for layout in layouts if layout.format == PLAIN_TEXT]
+    shared = len(texts) > 3
+    lines = [one.describe() for one in layouts if not (shared and one.format == PLAIN_TEXT)]
+    if shared:
+        encodings = " or ".join(sorted({text.encoding or "" for text in texts}))
+        lines.append(f"{len(texts):,} files of {PLAIN_TEXT} in {encodings}, a document each.")
+    if skipped:
+        more = f" and {len(skipped) - 10:,} more" if len(skipped) > 10 else ""
+        lines.append(f"Passed over, as holding no documents: {', '.join(skipped[:10])}{more}.")
+    return lines

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from annotation.formats import limits
+from annotation.formats import limits, snapshot
 from annotation.formats.errors import FileError, located, quoted
 from annotation.formats.reading import delimited, faithbench, files, values, workbooks
 from annotation.formats.reading.columns import (
@@ -19,7 +19,7 @@ from annotation.formats.reading.columns import (
 )
 from annotation.formats.reading.files import InputFile
 from annotation.formats.reading.json_rows import JsonRows
-from annotation.formats.reading.layouts import Layout
+from annotation.formats.reading.layouts import PLAIN_TEXT, Layout
 from annotation.formats.reading.rows import read_row, with_cells_parsed
 from annotation.formats.reading.tables import TITLE_ROWS, Cells, Header, find_header, named_rows
 from annotation.formats.reading.text import Text
@@ -51,6 +51,7 @@ class Reader:
         self.overrides = overrides or {}
         self.layouts: list[Layout] = []
         self.skipped: list[str] = []
+        self.snapshots: list[snapshot.SnapshotSettings] = []
         self._unpacked = 0
         self._assign = lru_cache(maxsize=256)(partial(assign_columns, overrides=self.overrides))
 
@@ -67,6 +68,11 @@ class Reader:
 
     def _members(self, name: str, members: list[InputFile]) -> Iterator[Record]:
         """A licence or a picture among the data is passed over, and listed."""
+        by_path = {member.inner_path or "": member for member in members}
+        if snapshot.is_snapshot(by_path):
+            settings = snapshot.verify_snapshot(name, by_path, lambda path: by_path[path].opener())
+            self.snapshots.append(settings)
+            members = [by_path[snapshot.DATA]]
         before = len(self.layouts)
         for member in members:
             if member.suffix in _DATA_SUFFIXES or self._looks_like_data(member):
@@ -164,7 +170,7 @@ class Reader:
             raise FileError(text.name, "it is empty")
         with located(text.name):
             key = values.name({"id": text.file.id}, "id").strip()
-        self.layouts.append(Layout(text.name, "plain text", text.encoding, 1, mappable=False))
+        self.layouts.append(Layout(text.name, PLAIN_TEXT, text.encoding, 1, mappable=False))
         return Record(DocumentRecord(key or None, source), place=text.name)
 
     def _table(

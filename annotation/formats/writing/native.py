@@ -115,7 +115,9 @@ def _work(summary: SummaryRecord) -> Json:
     if summary.marks:
         keys["marks"] = [_mark(summary.text, mark) for mark in summary.marks]
     if summary.readings:
-        keys["readings"] = [_by(r.annotator) | {"assumed": r.assumed} for r in summary.readings]
+        keys["readings"] = [
+            person_keys(r.annotator) | {"assumed": r.assumed} for r in summary.readings
+        ]
     return keys
 
 
@@ -169,7 +171,7 @@ def _label(label: LabelRecord) -> Json:
 def _verdict(verdict: VerdictRecord) -> Json:
     keys = answer_keys(verdict.answer)
     if verdict.adjudicator:
-        keys |= _by(verdict.adjudicator, "adjudicator")
+        keys |= person_keys(verdict.adjudicator, "adjudicator")
     if verdict.note:
         keys["note"] = verdict.note
     if verdict.corrected:
@@ -181,7 +183,7 @@ def _verdict(verdict: VerdictRecord) -> Json:
 
 def _mark(summary: str, mark: MarkRecord) -> Json:
     keys = {
-        **_by(mark.annotator),
+        **person_keys(mark.annotator),
         "text": mark.span and summary[slice(*mark.span)],
         **_span("", mark.span),
         "labels": list(mark.labels),
@@ -204,7 +206,7 @@ def _item(item: ItemRecord) -> Json:
 
 
 def _assignment(assignment: AssignmentRecord) -> Json:
-    keys = _by(assignment.annotator)
+    keys = person_keys(assignment.annotator)
     keys["state"] = assignment.state
     keys["active_seconds"] = assignment.active_seconds
     keys["saw_others"] = assignment.saw_others
@@ -218,7 +220,7 @@ def _study(study: StudyRecord) -> Json:
     return in_key_order({name: list(parts) for name, parts in keys.items()})
 
 
-def _by(person: Person, role: str = "annotator") -> Json:
+def person_keys(person: Person, role: str = "annotator") -> Json:
     return {role: person.name, "simulated": True} if person.simulated else {role: person.name}
 
 

@@ -1,0 +1,55 @@
+"""The study's runs and samples for the numbers that a file gives them."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.db.models import Max, QuerySet
+
+from annotation.actions.detectors import adopt_settings
+from annotation.formats.records import StudyRecord
+from annotation.formats.snapshot import SnapshotSettings
+from annotation.models import Run, Sample, Study
+
+
+class Provenance:
+    """For one file. A run or sample keeps its number, unless the study has another of it."""
+
+    def __init__(self, study: Study, described: StudyRecord | None = None) -> None:
+        self._study = study
+        self._runs: dict[int, Run] = {}
+        self._samples: dict[int, Sample] = {}
+        if described is None:
+            return
+        for run in described.runs:
+            self._runs[run.number] = self._adopt(study.runs.all(), asdict(run), "configuration")
+        for sample in described.samples:
+            fields = asdict(sample) | {"run": self.run(sample.run)}
+            self._samples[sample.number] = self._adopt(study.samples.all(), fields, "parameters")
+        if described.detectors:
+            adopt_settings(study, SnapshotSettings(list(map(dict, described.detectors)), ""))
+
+    def run(self, number: int | None) -> Run | None:
+        """One that the file doesn't describe is known by its number alone."""
+        if number is None:
+            return None
+        if number not in self._runs:
+            self._runs[number] = self._study.runs.get_or_create(number=number)[0]
+        return self._runs[number]
+
+    def run_id(self, number: int | None) -> int | None:
+        run = self.run(number)
+        return run.pk if run else None
+
+    def sample_id(self, number: int | None) -> int | None:
+        return self._samples[number].pk if number in self._samples else None
+
+    def _adopt(self, stored: QuerySet[Any], fields: dict[str, Any], telling: str) -> Any:
+        taken = [*self._runs.values(), *self._samples.values()]
+        for row in stored.filter(created_at=fields["created_at"]).order_by("number"):
+            if getattr(row, telling) == fields[telling] and row not in taken:
+                return row
+        if stored.filter(number=fields["number"]).exists():
+            fields["number"] = stored.aggregate(last=Max("number"))["last"] + 1
+        row = stored.create(study=self._study, **fields)
+        stored.filter(pk=row.pk).update(created_at=fields["created_at"])  # `create` stamps it anew.
+        return row

@@ -1,0 +1,123 @@
+"""Reads files into a study: all or nothing, and nothing twice."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.db import transaction
+
+from annotation.actions.detectors import adopt_settings
+from annotation.actions.importing.additions import Additions
+from annotation.actions.importing.documents import store_documents, store_jobs
+from annotation.actions.importing.people import People
+from annotation.actions.importing.provenance import Provenance
+from annotation.actions.importing.recognition import recognise
+from annotation.actions.importing.summaries import SummaryStore
+from annotation.actions.locks import lock_study
+from annotation.actions.studies import create_study
+from annotation.errors import Conflict
+from annotation.formats.errors import located
+from annotation.formats.reading.columns import Overrides
+from annotation.formats.reading.files import InputFile
+from annotation.formats.reading.layouts import Layout
+from annotation.formats.reading.reader import Reader
+from annotation.formats.records import Record
+from annotation.models import Study
+from pipeline.errors import NehrError
+
+_BATCH_ROWS = 500
+_BATCH_CHARACTERS = 8_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class ImportResult:
+    added: Additions
+    layouts: list[Layout]
+    skipped: list[str]
+    """Files in a folder or zip, and sheets, that hold no data."""
+
+
+def import_files(
+    study: Study, files: Iterable[Path | InputFile], overrides: Overrides | None = None
+) -> ImportResult:
+    reader = Reader(overrides)
+    with _all_or_nothing(study):
+        importer = _Importer(study)
+        for file in files:
+            importer.add(reader.read(file))
+        for settings in reader.snapshots:
+            adopt_settings(study, settings)
+    return ImportResult(importer.added, reader.layouts, reader.skipped)
+
+
+def import_records(study: Study, records: Iterable[Record]) -> Additions:
+    with _all_or_nothing(study):
+        importer = _Importer(study)
+        importer.add(records)
+    return importer.added
+
+
+@transaction.atomic
+def import_into(
+    slug: str, files: Iterable[Path | InputFile], overrides: Overrides | None = None
+) -> ImportResult:
+    """Creates the study if it is new, unless the import fails."""
+    try:
+        study = Study.objects.filter(slug=slug.encode(errors="replace").decode()).first()
+        study = study or create_study(slug)
+    except Conflict:  # Another import was first.
+        study = Study.objects.get(slug=slug)
+    return import_files(study, files, overrides)
+
+
+@contextmanager
+def _all_or_nothing(study: Study) -> Iterator[None]:
+    try:
+        with transaction.atomic():
+            lock_study(study.pk)
+            yield
+    except NehrError as error:
+        error.args = (f"{error} Nothing was imported.",)
+        raise
+
+
+class _Importer:
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.added = Additions()
+        self._people = People(self.added)
+        self._seen: set[int] = set()
+
+    def add(self, records: Iterable[Record]) -> None:
+        provenance = Provenance(self.study)
+        for batch in _batches(records):
+            if batch[0].study:
+                with located(batch[0].place):
+                    provenance = Provenance(self.study, batch[0].study)
+            self._store(batch, provenance)
+
+    def _store(self, batch: list[Record], provenance: Provenance) -> None:
+        for record in batch:
+            if record.summary:
+                with located(record.place):
+                    self._people.admit(record.summary)
+        documents = store_documents(self.study, batch, self.added)
+        store_jobs(batch, documents, provenance)
+        summaries = recognise(batch, documents, provenance, self._seen, self.added)
+        SummaryStore(self.study, self._people, provenance, self.added).store(summaries)
+        self._seen.update(summary.pk for summary in summaries if summary.pk)
+
+
+def _batches(records: Iterable[Record]) -> Iterator[list[Record]]:
+    """A record that describes runs starts a batch, since their numbers hold from there on."""
+    batch: list[Record] = []
+    size = 0
+    for record in records:
+        if batch and (record.study or len(batch) == _BATCH_ROWS or size > _BATCH_CHARACTERS):
+            yield batch
+            batch, size = [], 0
+        batch.append(record)
+        size += len(record.document.source) + len(str((record.summary or record.document).metadata))
+    if batch:
+        yield batch

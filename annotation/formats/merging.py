@@ -1,0 +1,146 @@
+"""What a summary becomes when a file brings it again.
+
+Nothing stored is dropped or overwritten: new parts are appended to their lists, and a label,
+verdict or mark that disagrees with a stored one is an error.
+"""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from annotation.formats.errors import quoted
+from annotation.formats.records import (
+    AssignmentState,
+    EntityRecord,
+    ItemRecord,
+    LabelRecord,
+    MarkRecord,
+    SummaryRecord,
+    VerdictRecord,
+)
+from annotation.labels import Answer, Status
+from pipeline.errors import NehrError
+
+_WAY_OUT = "To keep both, import the file into another study"
+
+
+def merge(stored: SummaryRecord, new: SummaryRecord) -> SummaryRecord:
+    if stored == new:
+        return stored
+    own = [sum(not entity.added for entity in summary.entities) for summary in (stored, new)]
+    takes_scores = stored.scores is None and new.scores is not None and own[0] in (0, own[1])
+    readers = {reading.annotator for reading in stored.readings}
+    return replace(
+        stored,
+        metadata={**new.metadata, **stored.metadata},
+        entities=_entities(stored, new, takes_scores),
+        entities_from=stored.entities_from or new.entities_from,
+        scores=new.scores if takes_scores else stored.scores,
+        item=_item(stored.item, new.item),
+        marks=stored.marks + _new_marks(stored, new),
+        readings=stored.readings + tuple(r for r in new.readings if r.annotator not in readers),
+    )
+
+
+def _entities(
+    stored: SummaryRecord, new: SummaryRecord, takes_scores: bool
+) -> tuple[EntityRecord, ...]:
+    entities = list(stored.entities)
+    places = defaultdict(list)
+    for index, entity in enumerate(entities):
+        places[entity.start, entity.end, entity.added].append(index)
+    for entity in new.entities:
+        words = quoted(stored.text[entity.start : entity.end])
+        if same := places[entity.start, entity.end, entity.added]:
+            index = same.pop(0)
+            entities[index] = _entity(entities[index], entity, words, stored.item is not None)
+            if takes_scores and not entities[index].match:
+                entities[index] = replace(entities[index], match=entity.match)
+        elif entity.added or not (stored.entities_from or stored.item):
+            entities.append(entity)
+        else:
+            raise NehrError(
+                f"the study has this summary with other entities: {words} at offsets "
+                f"{entity.start} to {entity.end} is not among them. {_WAY_OUT}"
+            )
+    return tuple(entities)
+
+
+def _entity(stored: EntityRecord, new: EntityRecord, words: str, is_item: bool) -> EntityRecord:
+    earlier = {label.annotator.name: label for label in stored.labels}
+    for label in new.labels:
+        if known := earlier.get(label.annotator.name):
+            _check_same(known, label, f"the label of {quoted(label.annotator.name)} on {words}")
+    if stored.verdict and new.verdict:
+        _check_same(stored.verdict, new.verdict, f"the verdict on {words}")
+    labels = tuple(label for label in new.labels if label.annotator.name not in earlier)
+    verdict = stored.verdict or new.verdict
+    if stored.verdict and labels and not new.verdict:
+        verdict = replace(stored.verdict, outdated=True)
+    return replace(
+        stored,
+        metadata={**new.metadata, **stored.metadata},
+        to_label=stored.to_label or (new.to_label and (bool(labels) or not is_item)),
+        draw_chance=stored.draw_chance if is_item else new.draw_chance,
+        labels=stored.labels + labels,
+        verdict=verdict,
+    )
+
+
+def _check_same(
+    stored: LabelRecord | VerdictRecord, new: LabelRecord | VerdictRecord, what: str
+) -> None:
+    if stored.answer != new.answer:
+        raise NehrError(
+            f"{what} is {_words(new.answer)} here, but {_words(stored.answer)} in the study or "
+            f"in an earlier row. {_WAY_OUT}"
+        )
+    for part, name in (("note", "note"), ("corrected", "boundary"), ("evidence", "evidence")):
+        given = getattr(new, part, None)
+        if given and given != getattr(stored, part):
+            raise NehrError(f"{what} has another {name} here than in the study. {_WAY_OUT}")
+    if getattr(new, "independent", new.answer) not in (
+        new.answer,
+        getattr(stored, "independent", None),
+    ):
+        raise NehrError(f"{what} has another independent answer in the study. {_WAY_OUT}")
+
+
+def _words(answer: Answer) -> str:
+    answered = answer.status is Status.ANSWERED
+    return f'"{answer.origin}, {answer.usage}"' if answered else f'"{answer.status}"'
+
+
+def _item(stored: ItemRecord | None, new: ItemRecord | None) -> ItemRecord | None:
+    if stored is None or new is None:
+        return stored or new
+    if stored.kind != new.kind:
+        raise NehrError(f"this is a {new.kind} item here, but a {stored.kind} item in the study")
+    assignments = {assignment.annotator.name: assignment for assignment in stored.assignments}
+    for assignment in new.assignments:
+        known = assignments.setdefault(assignment.annotator.name, assignment)
+        if assignment.state == AssignmentState.DONE:
+            assignments[assignment.annotator.name] = replace(known, state=AssignmentState.DONE)
+    item = replace(stored, assignments=tuple(assignments.values()))
+    if item == stored or item.annotators_wanted is None:
+        return item
+    wanted = max(item.annotators_wanted, item.places_taken)
+    return replace(item, annotators_wanted=wanted, finished=len(item.finishers) >= wanted)
+
+
+def _new_marks(stored: SummaryRecord, new: SummaryRecord) -> tuple[MarkRecord, ...]:
+    """One person can mark a span twice, so each stored mark stands for one of the file's."""
+    unmatched = [replace(mark, metadata={}) for mark in stored.marks]
+    added = []
+    for mark in new.marks:
+        if (plain := replace(mark, metadata={})) in unmatched:
+            unmatched.remove(plain)
+        else:
+            added.append(mark)
+    for mark in added:
+        if any((old.annotator, old.span) == (mark.annotator, mark.span) for old in unmatched):
+            words = quoted(stored.text[slice(*mark.span)] if mark.span else "")
+            raise NehrError(
+                f"the mark of {quoted(mark.annotator.name)} on {words} differs from the one in "
+                f"the study. {_WAY_OUT}"
+            )
+    return tuple(added)

@@ -1,0 +1,168 @@
+"""FaithBench's span JSON. An empty list of annotations claims that a summary is consistent."""
+
+import json
+from collections.abc import Iterable, Iterator
+
+from annotation.formats.records import (
+    FAITHBENCH,
+    EntityRecord,
+    ItemKind,
+    ItemRecord,
+    MarkRecord,
+    Person,
+    Record,
+    Reviewed,
+    Span,
+    SummaryRecord,
+)
+from annotation.formats.writing.finals import final_person, is_asked
+from annotation.formats.writing.native import Json, in_key_order, person_keys
+from annotation.formats.writing.options import Labels
+from annotation.labels import Answer, FinalLabel, MarkLabel, Origin, Status, Usage
+
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False).encode
+
+
+def span_labels(answer: Answer | FinalLabel) -> tuple[MarkLabel, ...]:
+    """Our two axes as FaithBench's labels; none where it would have no annotation."""
+    if answer.status is Status.UNSURE:
+        return (MarkLabel.QUESTIONABLE,)
+    if answer.origin is Origin.HALLUCINATION:
+        return MarkLabel.UNWANTED, MarkLabel.EXTRINSIC
+    if answer.usage is Usage.INCORRECT:
+        return MarkLabel.UNWANTED, MarkLabel.INTRINSIC
+    return (MarkLabel.BENIGN,) if answer.origin is Origin.INFERABLE else ()
+
+
+def is_exported(summary: SummaryRecord, labels: Labels) -> bool:
+    item = summary.item
+    if item and item.kind != ItemKind.STUDY:
+        return False
+    if labels is Labels.ALL:
+        return bool(FAITHBENCH in summary.metadata or summary.readings or (item and item.finishers))
+    if item is None or not (item.finished or item.finishers):
+        return False
+    finals = (item.final_label(entity) for entity in summary.entities if is_asked(item, entity))
+    return all(final and final.resolved for final in finals)
+
+
+def faithbench_text(records: Iterable[Record], labels: Labels) -> Iterator[str]:
+    """One sample a line. The records are those that `is_exported` admits."""
+    yield '{"samples": ['
+    annotation_ids = _Numbers(1)
+    sample_ids = _Numbers(0)
+    for index, record in enumerate(records):
+        sample = _sample(record, labels, sample_ids, annotation_ids)
+        yield (",\n" if index else "\n") + _encode(sample)
+    yield "\n]}\n"
+
+
+class _Numbers:
+    """What was imported keeps its number, and the rest count on from the highest so far."""
+
+    def __init__(self, first: int) -> None:
+        self._next = first
+
+    def of(self, given: object) -> object:
+        number = self._next if given is None else given
+        if isinstance(number, int):
+            self._next = max(self._next, number + 1)
+        return number
+
+
+def _sample(record: Record, labels: Labels, sample_ids: _Numbers, annot_ids: _Numbers) -> Json:
+    summary, source = record.summary, record.document.source
+    assert summary is not None
+    metadata = in_key_order(dict(summary.metadata))
+    imported = metadata.pop(FAITHBENCH, None)
+    own_keys = imported if isinstance(imported, dict) else {}
+    sample_id = sample_ids.of(own_keys.get("sample_id"))
+    if imported is None:
+        metadata |= {"summarizer": summary.system, "document_id": record.document.id}
+        metadata.setdefault("raw_sample_id", sample_id)
+    marks = _final_marks(summary) if labels is Labels.FINAL else _all_marks(summary)
+    return own_keys | {
+        "sample_id": sample_id,
+        "source": source,
+        "summary": summary.text,
+        "annotations": [_annotation(mark, source, summary.text, annot_ids) for mark in marks],
+        "metadata": metadata | _review(summary, labels),
+    }
+
+
+def _review(summary: SummaryRecord, labels: Labels) -> Json:
+    """What was reviewed, and by whom. Nothing, for a released sample that nobody has touched."""
+    readings = summary.readings if labels is Labels.ALL else ()
+    item = summary.item
+    labelled = item is not None and bool(item.finishers or item.finished)
+    earlier = summary.metadata.get("reviewed")
+    if not (labelled or earlier in list(Reviewed) or any(not r.assumed for r in readings)):
+        return {}
+    keys: Json = {"reviewed": Reviewed.WHOLE_TEXT if readings else earlier}
+    if labelled and not readings:
+        partly = any(not (entity.to_label or entity.added) for entity in summary.entities)
+        keys["reviewed"] = Reviewed.SOME_ENTITIES if partly else Reviewed.ALL_ENTITIES
+    if readings:
+        keys["readers"] = [
+            person_keys(r.annotator, "annotator_id") | {"assumed": r.assumed} for r in readings
+        ]
+    if labelled and item and item.systems not in ((), (summary.system,)):
+        keys["systems"] = list(item.systems)
+    if any(person.simulated for person in summary.people()):
+        keys["simulated"] = True
+    return keys
+
+
+def _all_marks(summary: SummaryRecord) -> Iterator[MarkRecord]:
+    readers = {reading.annotator.name for reading in summary.readings}
+    # An imported mark was finished where it came from.
+    yield from (m for m in summary.marks if m.annotator.name in readers or "annot_id" in m.metadata)
+    done = {person.name for person in summary.item.finishers} if summary.item else set()
+    for entity in summary.entities:
+        for label in entity.labels:
+            if label.annotator.name in done and span_labels(label.answer):
+                said = label.annotator, label.answer, label.note, label.corrected, label.evidence
+                yield _entity_mark(entity, *said)
+
+
+def _final_marks(summary: SummaryRecord) -> Iterator[MarkRecord]:
+    item: ItemRecord | None = summary.item
+    for entity in summary.entities:
+        final = item.final_label(entity) if item and is_asked(item, entity) else None
+        if item and final and span_labels(final):
+            verdict = entity.verdict
+            note, corrected = (verdict.note, verdict.corrected) if verdict else ("", None)
+            yield _entity_mark(entity, final_person(item, entity), final, note, corrected, None)
+
+
+def _entity_mark(
+    entity: EntityRecord,
+    author: Person,
+    answer: Answer | FinalLabel,
+    note: str,
+    corrected: Span | None,
+    evidence: Span | None,
+) -> MarkRecord:
+    ours = {"status": answer.status, "origin": answer.origin, "usage": answer.usage}
+    span = corrected or (entity.start, entity.end)
+    return MarkRecord(author, span, span_labels(answer), evidence, note, {"entity_label": ours})
+
+
+def _annotation(mark: MarkRecord, source: str, summary: str, annot_ids: _Numbers) -> Json:
+    keys = {
+        "annot_id": annot_ids.of(mark.metadata.get("annot_id")),
+        "annotator_id": mark.annotator.name,
+        "annotator_name": mark.metadata.get("annotator_name", mark.annotator.name),
+        "label": mark.labels,
+        "note": mark.note,
+        **_span("summary", summary, mark.span),
+        **_span("source", source, mark.source_span),
+    }
+    if mark.annotator.simulated:
+        keys["simulated"] = True
+    return keys | {k: in_key_order(v) for k, v in sorted(mark.metadata.items()) if k not in keys}
+
+
+def _span(name: str, text: str, span: Span | None) -> Json:
+    start, end = span or (None, None)
+    return {f"{name}_span": span and text[start:end], f"{name}_start": start, f"{name}_end": end}

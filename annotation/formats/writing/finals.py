@@ -1,0 +1,17 @@
+"""Which entities have a final label to write, and under whose name."""
+
+from annotation.formats.records import EntityRecord, ItemRecord, Person
+
+
+def is_asked(item: ItemRecord, entity: EntityRecord) -> bool:
+    """The item asks about it, or someone who finished added it, or it has a verdict."""
+    if entity.to_label or entity.verdict:
+        return True
+    return any(label.annotator in item.finishers for label in entity.labels)
+
+
+def final_person(item: ItemRecord, entity: EntityRecord) -> Person:
+    """Simulated if any of those who settled it is."""
+    adjudicator = entity.verdict and entity.verdict.adjudicator
+    deciders = [adjudicator] if adjudicator else item.finishers
+    return Person("final", any(person.simulated for person in deciders))

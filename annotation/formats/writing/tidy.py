@@ -1,0 +1,99 @@
+"""A table with one row a label, for pandas and Excel."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from annotation.formats.records import EntityRecord, ItemRecord, LabelRecord, Record
+from annotation.formats.writing.finals import final_person, is_asked
+from annotation.formats.writing.options import Labels
+from annotation.labels import Answer, FinalLabel
+
+Cells = tuple[Any, ...]
+
+COLUMNS = (
+    *("item", "document_id", "system", "systems", "run", "nehr"),
+    *("entity", "start", "end", "type", "match", "rule", "added", "weight"),
+    *("annotator", "simulated", "status", "origin", "usage"),
+    *("independent_status", "independent_origin", "independent_usage", "suggested"),
+    *("corrected_start", "corrected_end", "evidence_start", "evidence_end", "note"),
+    *("final_status", "final_origin", "final_usage", "adjudicated", "summary"),
+)
+_FORMULA_STARTS = ("=", "+", "-", "@")
+_NO_SPAN = (None, None)
+
+
+def tidy_text(records: Iterable[Record], labels: Labels) -> Iterator[str]:
+    """The records are a study's items. Only the labels of those who finished are written."""
+    # Excel reads UTF-8 only after a byte-order mark; pandas drops the mark.
+    yield "\ufeff" + _lines([COLUMNS])
+    for number, record in enumerate(records, 1):
+        yield _lines(_rows(number, record, labels))
+
+
+def as_text(cell: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
+    risky = cell.startswith(("\t", "\r")) or cell.lstrip().startswith(_FORMULA_STARTS)
+    return f"'{cell}" if risky else cell
+
+
+def _lines(rows: Iterable[Cells]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue()
+
+
+def _rows(number: int, record: Record, labels: Labels) -> Iterator[Cells]:
+    summary = record.summary
+    assert summary is not None and summary.item is not None
+    item, text = summary.item, as_text(summary.text)
+    names = map(as_text, (record.document.key, summary.system, "; ".join(item.systems)))
+    run = summary.generation and summary.generation.run
+    first = (number, *names, run, summary.scores and summary.scores.nehr)
+    done = {person.name for person in item.finishers}
+    for entity in summary.entities:
+        final = item.final_label(entity) if is_asked(item, entity) else None
+        about = first + _entity(summary.text, item, entity)
+        last = (*_final(final), entity.verdict is not None, text)
+        if labels is Labels.ALL:
+            counted = (label for label in entity.labels if label.annotator.name in done)
+            yield from (about + _label(label) + last for label in counted)
+        elif final:
+            yield about + _final_as_label(item, entity, final) + last
+
+
+def _entity(summary: str, item: ItemRecord, entity: EntityRecord) -> Cells:
+    match = entity.match
+    return (
+        *(as_text(summary[entity.start : entity.end]), entity.start, entity.end),
+        *(as_text(entity.type), match and match.kind, match and as_text(match.rule or "")),
+        *(entity.added, 1 / (item.draw_chance or 1) / (entity.draw_chance or 1)),
+    )
+
+
+def _label(label: LabelRecord) -> Cells:
+    return (
+        *(as_text(label.annotator.name), label.annotator.simulated),
+        *(*_answer(label.answer), *_answer(label.independent), label.suggested),
+        *(*(label.corrected or _NO_SPAN), *(label.evidence or _NO_SPAN), as_text(label.note)),
+    )
+
+
+def _final_as_label(item: ItemRecord, entity: EntityRecord, final: FinalLabel) -> Cells:
+    person, verdict = final_person(item, entity), entity.verdict
+    corrected, note = (verdict.corrected, verdict.note) if verdict else (None, "")
+    return (
+        *(person.name, person.simulated, *_final(final), *_answer(None), None),
+        *(*(corrected or _NO_SPAN), *_NO_SPAN, as_text(note)),
+    )
+
+
+def _answer(answer: Answer | FinalLabel | None) -> Cells:
+    return (answer.status, answer.origin, answer.usage) if answer else (None, None, None)
+
+
+def _final(final: FinalLabel | None) -> Cells:
+    if final and not final.resolved:
+        return "unresolved", final.origin, final.usage
+    return _answer(final)

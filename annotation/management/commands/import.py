@@ -1,0 +1,36 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from annotation.actions.imports import import_into
+from annotation.formats.reading.columns import parse_overrides
+from annotation.formats.reading.layouts import describe_reading
+from annotation.management.base import NehrCommand
+
+
+class Command(NehrCommand):
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("study", metavar="STUDY", help="its slug; created if it is new")
+        parser.add_argument(
+            "files",
+            metavar="FILE",
+            nargs="+",
+            type=Path,
+            help="JSON Lines, a JSON array, CSV, TSV, xlsx, .txt, FaithBench, a folder or a zip",
+        )
+        parser.add_argument(
+            "--map",
+            action="append",
+            default=[],
+            dest="mapping",
+            metavar="FIELD=COLUMN",
+            help="take id, source, reference, summary, system or entities from this column; "
+            "with no COLUMN, from none",
+        )
+
+    def handle(self, *, study: str, files: list[Path], mapping: list[str], **_: Any) -> None:
+        result = import_into(study, files, parse_overrides(mapping))
+        for line in describe_reading(result.layouts, result.skipped):
+            self.tell(line)
+        self.stdout.write(f"{study}: {result.added.describe()}")
