@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 import annotation.models.items
+import annotation.models.studies
 
 
 class Migration(migrations.Migration):
@@ -128,6 +129,12 @@ class Migration(migrations.Migration):
                 ),
                 ("detectors", models.JSONField(blank=True, default=list)),
                 ("is_demo", models.BooleanField(default=False)),
+                (
+                    "pseudonym_key",
+                    models.CharField(
+                        default=annotation.models.studies.new_key, editable=False, max_length=64
+                    ),
+                ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
             ],
         ),

@@ -1,7 +1,13 @@
+import secrets
+
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from annotation.models.constraints import one_of
+
+
+def new_key() -> str:
+    return secrets.token_hex(32)
 
 
 class Role(models.TextChoices):
@@ -23,6 +29,8 @@ class Study(models.Model):
     )
     detectors = models.JSONField(default=list, blank=True)
     is_demo = models.BooleanField(default=False)
+    # In the database, so that pseudonyms stay the same after a restore on another machine.
+    pseudonym_key = models.CharField(max_length=64, default=new_key, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
 
