@@ -16,6 +16,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks the tests that CI runs a second time, on PostgreSQL."""
+    for item in items:
+        uses_it = {"db", "transactional_db"} & set(item.fixturenames)
+        if uses_it or item.get_closest_marker("django_db"):
+            item.add_marker("database")
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("large_model"):
         need(
