@@ -10,6 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.special import ndtr, stdtrit
 
 from annotation.agreement.estimates import CONFIDENCE, Estimate, few_documents
 
@@ -59,6 +60,19 @@ def divide(above: Floats, below: Floats) -> Floats:
     return above / np.where(below == 0, np.nan, below)
 
 
+def _tail(documents: int) -> float:
+    """Φ(−√(n/(n−1))·t), where t is Student's quantile with n − 1 degrees of freedom.
+
+    The share of draws beyond each end of the expanded percentile interval (Hesterberg 2015).
+    Cutting off a plain 2.5% is too narrow in a small study.
+
+    >>> round(_tail(10), 4), round(_tail(1000), 3)
+    (0.0086, 0.025)
+    """
+    t = stdtrit(documents - 1, (1 + CONFIDENCE) / 2)
+    return float(ndtr(-np.sqrt(documents / (documents - 1)) * t))
+
+
 @dataclass(frozen=True, slots=True)
 class Resampled:
     """The sums over the documents as they are, and in each draw."""
@@ -76,8 +90,8 @@ class Resampled:
         kept = drawn[~np.isnan(drawn)]
         interval = None
         if len(kept):
-            tail = (1 - CONFIDENCE) / 2
-            low, high = np.quantile(kept, [tail, 1 - tail])
+            tail = _tail(self.documents)
+            low, high = np.quantile(kept, [tail, 1 - tail], method="weibull")
             interval = (float(low), float(high))
         warning = few_documents(self.documents)
         return Estimate(value, interval, n, self.documents, len(drawn) - len(kept), None, warning)
