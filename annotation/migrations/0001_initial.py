@@ -296,10 +296,13 @@ class Migration(migrations.Migration):
                         max_length=20,
                     ),
                 ),
+                ("given_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("held_until", models.DateTimeField(null=True)),
                 ("finished_at", models.DateTimeField(null=True)),
                 ("active_seconds", models.FloatField(default=0)),
                 ("saw_others", models.BooleanField(default=False)),
+                ("suggests_exact", models.BooleanField(default=False)),
+                ("as_check", models.BooleanField(default=False)),
                 (
                     "annotator",
                     models.ForeignKey(
@@ -487,6 +490,36 @@ class Migration(migrations.Migration):
                 related_name="runs",
                 to="annotation.study",
             ),
+        ),
+        migrations.CreateModel(
+            name="PracticeResult",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("exercise", models.CharField(max_length=40)),
+                ("right", models.PositiveIntegerField()),
+                ("asked", models.PositiveIntegerField()),
+                (
+                    "annotator",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="practice_results",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="practice_results",
+                        to="annotation.study",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Membership",
@@ -761,6 +794,7 @@ class Migration(migrations.Migration):
                 (
                     "author",
                     models.ForeignKey(
+                        null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="changes",
                         to=settings.AUTH_USER_MODEL,
@@ -814,6 +848,50 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="Exposure",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="exposures",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "item",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="exposures",
+                        to="annotation.item",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("item", "user"), name="exposed_once")
+                ],
+            },
+        ),
+        migrations.AddIndex(
+            model_name="assignment",
+            index=models.Index(fields=["state", "held_until"], name="holds"),
+        ),
+        migrations.AddIndex(
+            model_name="assignment",
+            index=models.Index(fields=["annotator", "state", "given_at"], name="work_by_state"),
+        ),
+        migrations.AddIndex(
+            model_name="assignment",
+            index=models.Index(fields=["annotator", "given_at"], name="work_in_order"),
         ),
         migrations.AddConstraint(
             model_name="assignment",
@@ -958,6 +1036,12 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("study", "number"), name="run_numbered"),
         ),
         migrations.AddConstraint(
+            model_name="practiceresult",
+            constraint=models.UniqueConstraint(
+                fields=("study", "annotator", "exercise"), name="practised_once"
+            ),
+        ),
+        migrations.AddConstraint(
             model_name="membership",
             constraint=models.UniqueConstraint(
                 fields=("study", "user", "role"), name="role_held_once"
@@ -1035,6 +1119,14 @@ class Migration(migrations.Migration):
                     _connector="OR",
                 ),
                 name="mark_source_start_before_end",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(
+                condition=models.Q(("finished", False)),
+                fields=["study", "kind", "places_taken", "place"],
+                name="queue",
             ),
         ),
         migrations.AddConstraint(

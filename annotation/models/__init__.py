@@ -2,7 +2,7 @@
 
 from annotation.models.accounts import ApiToken, Invitation, User
 from annotation.models.documents import Document, Entity, Selection, Summary
-from annotation.models.items import Assignment, Item, Sample
+from annotation.models.items import Assignment, Exposure, Item, PracticeResult, Sample
 from annotation.models.judgements import Change, Label, Mark, Reading, Verdict
 from annotation.models.runs import Job, Run, Worker
 from annotation.models.snapshots import Snapshot
@@ -14,12 +14,14 @@ __all__ = [
     "Change",
     "Document",
     "Entity",
+    "Exposure",
     "Invitation",
     "Item",
     "Job",
     "Label",
     "Mark",
     "Membership",
+    "PracticeResult",
     "Reading",
     "Role",
     "Run",

@@ -2,6 +2,7 @@ import random
 
 from django.db import models
 from django.db.models import F, Q
+from django.utils import timezone
 
 from annotation.models.accounts import User
 from annotation.models.constraints import one_of
@@ -60,6 +61,17 @@ class Item(models.Model):
                 condition=Q(annotators_wanted=None) | Q(places_taken__lte=F("annotators_wanted")),
             ),
         ]
+        indexes = [
+            models.Index(
+                name="queue",
+                fields=["study", "kind", "places_taken", "place"],
+                condition=Q(finished=False),
+            )
+        ]
+
+    @property
+    def has_room(self) -> bool:
+        return self.annotators_wanted is None or self.places_taken < self.annotators_wanted
 
 
 class Assignment(models.Model):
@@ -74,14 +86,54 @@ class Assignment(models.Model):
     item = models.ForeignKey(Item, models.CASCADE, related_name="assignments")
     annotator = models.ForeignKey(User, models.PROTECT, related_name="assignments")
     state = models.CharField(max_length=20, choices=State, default=State.HELD)
+    given_at = models.DateTimeField(default=timezone.now)
     held_until = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
     active_seconds = models.FloatField(default=0)
     # From then on, changes are not independent and stay out of agreement.
     saw_others = models.BooleanField(default=False)
+    # As things stood when it was given, so that a later change of settings rewrites nothing.
+    suggests_exact = models.BooleanField(default=False)
+    as_check = models.BooleanField(default=False)
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["item", "annotator"], name="assigned_once"),
             one_of("state", ["held", "done", "skipped", "lapsed"]),
+        ]
+        indexes = [
+            models.Index(name="holds", fields=["state", "held_until"]),
+            models.Index(name="work_by_state", fields=["annotator", "state", "given_at"]),
+            models.Index(name="work_in_order", fields=["annotator", "given_at"]),
+        ]
+
+    @property
+    def takes_place(self) -> bool:
+        return self.state in (self.State.HELD, self.State.DONE)
+
+
+class Exposure(models.Model):
+    """This person saw answers on an item that they had not been given, so they never will be."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="exposures")
+    user = models.ForeignKey(User, models.CASCADE, related_name="exposures")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "user"], name="exposed_once")]
+
+
+class PracticeResult(models.Model):
+    """How someone's first try at one exercise of the practice round went."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="practice_results")
+    annotator = models.ForeignKey(User, models.CASCADE, related_name="practice_results")
+    exercise = models.CharField(max_length=40)
+    right = models.PositiveIntegerField()
+    asked = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["study", "annotator", "exercise"], name="practised_once"
+            )
         ]

@@ -2,7 +2,8 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from annotation.labels import Answer, Origin, Status, Usage
+from annotation.edits import LabelContent, MarkContent, Span, VerdictContent, bounds
+from annotation.labels import Answer, MarkLabel, Origin, Status, Usage
 from annotation.models.accounts import User
 from annotation.models.constraints import span_or_null
 from annotation.models.documents import Entity, Summary
@@ -47,6 +48,15 @@ class Judgement(models.Model):
     def answer(self) -> Answer:
         return Answer.parse(self.status, self.origin, self.usage)
 
+    @property
+    def correction(self) -> Span | None:
+        return Span.stored(self.corrected_start, self.corrected_end)
+
+    def _take(self, content: VerdictContent) -> None:
+        self.status, self.note = content.status.value, content.note
+        self.origin, self.usage = str(content.origin or ""), str(content.usage or "")
+        self.corrected_start, self.corrected_end = bounds(content.correction)
+
 
 class Label(Judgement):
     """One annotator's answer on one entity."""
@@ -75,6 +85,18 @@ class Label(Judgement):
             ),
         ]
 
+    @property
+    def content(self) -> LabelContent:
+        said, evidence = self.answer, Span.stored(self.evidence_start, self.evidence_end)
+        return LabelContent(
+            said.status, said.origin, said.usage, self.note, self.correction, evidence
+        )
+
+    @content.setter
+    def content(self, content: LabelContent) -> None:
+        self._take(content)
+        self.evidence_start, self.evidence_end = bounds(content.evidence)
+
 
 class Verdict(Judgement):
     """The adjudicator's answer, kept apart from the labels. Its note is the reason."""
@@ -82,6 +104,15 @@ class Verdict(Judgement):
     entity = models.OneToOneField(Entity, models.RESTRICT, related_name="verdict")
     adjudicator = models.ForeignKey(User, models.PROTECT, null=True, related_name="verdicts")
     outdated = models.BooleanField(default=False)  # A label changed after it.
+
+    @property
+    def content(self) -> VerdictContent:
+        said = self.answer
+        return VerdictContent(said.status, said.origin, said.usage, self.note, self.correction)
+
+    @content.setter
+    def content(self, content: VerdictContent) -> None:
+        self._take(content)
 
 
 class Mark(models.Model):
@@ -102,6 +133,21 @@ class Mark(models.Model):
     class Meta:
         constraints = [span_or_null("start", "end"), span_or_null("source_start", "source_end")]
 
+    @property
+    def content(self) -> MarkContent:
+        return MarkContent(
+            Span.stored(self.start, self.end),
+            tuple(map(MarkLabel, self.labels)),
+            self.note,
+            Span.stored(self.source_start, self.source_end),
+        )
+
+    @content.setter
+    def content(self, content: MarkContent) -> None:
+        self.start, self.end = bounds(content.span)
+        self.source_start, self.source_end = bounds(content.evidence)
+        self.labels, self.note = list(map(str, content.labels)), content.note
+
 
 class Reading(models.Model):
     """This person read the whole summary for marks, so that having none means consistent.
@@ -121,7 +167,8 @@ class Change(models.Model):
     """The history: one row for each save of a label, mark or verdict. Never edited."""
 
     summary = models.ForeignKey(Summary, models.CASCADE, related_name="changes")
-    author = models.ForeignKey(User, models.PROTECT, related_name="changes")
+    # Null for what an import had left, recorded when somebody first changes it.
+    author = models.ForeignKey(User, models.PROTECT, null=True, related_name="changes")
     subject = models.CharField(max_length=100)  # Which label, mark or verdict of the summary.
     version = models.PositiveIntegerField()
     content = models.JSONField(null=True)  # Null where it was withdrawn.
