@@ -1,0 +1,95 @@
+"""Gives items to annotators, and takes them back from those who left."""
+
+from collections.abc import Collection, Iterable
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from annotation.actions.places import annotators, locked, move, settle_items_for_all
+from annotation.errors import Conflict
+from annotation.models import Assignment, Exposure, Item, Study, User
+from annotation.queries.practice import must_practise
+from annotation.queries.queue import choose_item, unfinished_work
+
+State = Assignment.State
+
+_AHEAD_MINUTES = 10
+"""An item that a page fetched ahead may never be looked at, so its first hold is short."""
+
+
+class PracticeRequired(Conflict):
+    code = "practice_required"
+
+
+def assign_next(study: Study, user: User, besides: Collection[int] = ()) -> Assignment | None:
+    """Their unfinished work or else a new item, other than the assignments in `besides`."""
+    if must_practise(study, user):
+        raise PracticeRequired("This study asks you to do the practice round first.")
+    release(Assignment.objects.filter(held_until__lte=timezone.now()))
+    minutes = min(study.hold_minutes, _AHEAD_MINUTES) if besides else study.hold_minutes
+    while True:  # Each failed claim means that somebody else took that place.
+        own = (work.item_id for work in unfinished_work(study, user) if work.pk not in besides)
+        item = next(own, None) or choose_item(study, user)
+        if item is None:
+            return None
+        if assignment := _claim(study, user, item, minutes):
+            return assignment
+
+
+@transaction.atomic
+def _claim(study: Study, user: User, item_id: int, minutes: int) -> Assignment | None:
+    item = locked(Item.objects.filter(pk=item_id)).first()
+    if item is None:
+        return None
+    assignment = item.assignments.filter(annotator=user).first() or Assignment(
+        item=item,
+        annotator=user,
+        state=State.LAPSED,
+        suggests_exact=study.suggests_exact,
+        as_check=item.kind == Item.Kind.CHECK,
+    )
+    if assignment.state == State.HELD:
+        return assignment
+    if assignment.state != State.LAPSED or not item.has_room:
+        return None
+    move(assignment, State.HELD, minutes)
+    return assignment
+
+
+def release(assignments: QuerySet[Assignment]) -> None:
+    """Returns the places of those that are held to the pool. Their labels are kept."""
+    held = assignments.filter(state=State.HELD)
+    for item_id in sorted(set(held.values_list("item", flat=True))):
+        with transaction.atomic():
+            for item in locked(Item.objects.filter(pk=item_id)):
+                for assignment in held.filter(item=item):  # Again: it may have been renewed.
+                    assignment.item = item
+                    move(assignment, State.LAPSED)
+
+
+@transaction.atomic
+def team_changed(study: Study) -> None:
+    """Call it after roles change: holds and "all annotators" both depend on who is there."""
+    team = annotators(study.pk).values("user")
+    of_leavers = Assignment.objects.filter(item__study=study, state=State.HELD).exclude(
+        annotator__in=team
+    )
+    for_all = Q(kind=Item.Kind.STUDY, annotators_wanted=None)
+    list(locked(study.items.filter(for_all | Q(pk__in=of_leavers.values("item")))).values("pk"))
+    release(of_leavers)
+    settle_items_for_all(study.pk, study.items.filter(for_all))
+
+
+def bar_from_labelling(user: User, items: QuerySet[Item] | Iterable[int]) -> None:
+    """They saw the answers: should they become an annotator, these items are not for them."""
+    theirs = Assignment.objects.filter(item=OuterRef("pk"))
+    unrecorded = Item.objects.filter(
+        Q(finished=False) | Q(annotators_wanted=None),
+        Exists(theirs.filter(labels__isnull=False)) | Q(kind=Item.Kind.PRACTICE),
+        ~Exists(theirs.filter(annotator=user)),
+        ~Exists(Exposure.objects.filter(item=OuterRef("pk"), user=user)),
+        pk__in=items,
+    )
+    exposures = [Exposure(item_id=pk, user=user) for pk in unrecorded.values_list("pk", flat=True)]
+    Exposure.objects.bulk_create(exposures, ignore_conflicts=True)

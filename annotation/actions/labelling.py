@@ -1,0 +1,91 @@
+"""Saves an annotator's work on one item: all of a request, or none of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from annotation.actions.history import History
+from annotation.actions.labels import LabelWriter
+from annotation.actions.marks import save_marks
+from annotation.actions.places import locked, move
+from annotation.edits import LabelEdit, MarkEdit, label_subject, mark_subject, verdict_subject
+from annotation.errors import NotFound
+from annotation.models import Assignment, Item, Reading, Study, User, Verdict
+
+State = Assignment.State
+
+
+@dataclass(frozen=True)
+class Work:
+    labels: Sequence[LabelEdit] = ()
+    marks: Sequence[MarkEdit] = ()
+    state: str | None = None
+    """Asked for: done, skipped, or held to take a skipped item up again."""
+    read: bool = False
+    """They read the whole summary for marks."""
+    active_seconds: float = 0
+    """The total so far, so that sending it twice counts it once."""
+
+
+@dataclass(frozen=True)
+class Saved:
+    state: str
+    unlabelled: Sequence[int]
+
+
+@transaction.atomic
+def save_work(study: Study, user: User, assignment_id: int, work: Work) -> Saved:
+    """Answers are stored even where the hold lapsed and the place has gone to someone else."""
+    assignment = _lock(study, user, assignment_id)
+    labels = LabelWriter(assignment)
+    subjects = [
+        *(label_subject(user.pk, edit.entity) for edit in work.labels),
+        *(verdict_subject(edit.entity) for edit in work.labels if isinstance(edit.entity, int)),
+        *(mark_subject(edit.key) for edit in work.marks),
+    ]
+    history = History(assignment.item.summary_id, user, subjects)
+    labels.save(work.labels, history)
+    save_marks(assignment, work.marks, history)
+    history.record()
+
+    unlabelled, was_done = labels.unlabelled(), assignment.state == State.DONE
+    state = _next_state(assignment, work, complete=not unlabelled, withdrew=labels.withdrew)
+    assignment.active_seconds = max(assignment.active_seconds, work.active_seconds)
+    move(assignment, state, study.hold_minutes)
+    if assignment.item.kind == Item.Kind.STUDY:
+        _keep_reading(assignment, work.read, was_done)
+        if state == State.DONE and not was_done and labels.has_verdicts:
+            Verdict.objects.filter(entity__labels__assignment=assignment).update(outdated=True)
+    return Saved(state, unlabelled)
+
+
+def _lock(study: Study, user: User, assignment_id: int) -> Assignment:
+    own = Assignment.objects.filter(pk=assignment_id, annotator=user)
+    item = locked(Item.objects.filter(pk__in=own.values("item"))).first()
+    if item is None or item.study_id != study.pk:
+        raise NotFound(f"You have no assignment {assignment_id} in this study.")
+    assignment = own.get()
+    assignment.item = item
+    return assignment
+
+
+def _next_state(assignment: Assignment, work: Work, *, complete: bool, withdrew: bool) -> str:
+    if assignment.state == State.DONE:
+        return State.HELD if withdrew and not complete else State.DONE
+    resumed = work.labels or work.marks or work.state
+    if work.state == State.SKIPPED or (assignment.state == State.SKIPPED and not resumed):
+        return State.SKIPPED
+    item = assignment.item
+    if not (assignment.takes_place or (item.has_room and item.kind != Item.Kind.PRACTICE)):
+        return State.LAPSED
+    return State.DONE if work.state == State.DONE and complete else State.HELD
+
+
+def _keep_reading(assignment: Assignment, read: bool, was_done: bool) -> None:
+    reading = {"summary_id": assignment.item.summary_id, "annotator_id": assignment.annotator_id}
+    if assignment.state == State.DONE:
+        if read and not assignment.saw_others:
+            Reading.objects.get_or_create(**reading)
+    elif was_done:
+        Reading.objects.filter(**reading).delete()

@@ -1,0 +1,116 @@
+"""Writes one assignment's labels, and keeps apart what was said independently."""
+
+from collections.abc import Sequence
+
+from django.db.models import F
+
+from annotation.actions.history import History
+from annotation.edits import LabelContent, LabelEdit, Span, label_subject, verdict_subject
+from annotation.errors import Conflict
+from annotation.models import Assignment, Entity, Item, Label, Verdict
+from annotation.queries.texts import check_spans
+from pipeline.entities import MatchKind
+from pipeline.errors import NehrError
+
+
+class LabelWriter:
+    """For use inside the transaction that locked the assignment's item."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment = assignment
+        self._summary = assignment.item.summary_id
+        entities = list(
+            Entity.objects.filter(summary=self._summary).annotate(verdict_pk=F("verdict"))
+        )
+        self._tagged = {Span(e.start, e.end) for e in entities if not e.added}
+        self._entities: dict[int | Span, Entity] = {
+            Span(e.start, e.end) if e.added else e.pk: e for e in entities if e.added or e.to_label
+        }
+        # A check's verdicts are its known answers, and must change nothing that could show.
+        in_study = assignment.item.kind == Item.Kind.STUDY
+        self._settled = {e.pk for e in entities if e.verdict_pk and in_study}
+        self._labels = {label.entity_id: label for label in assignment.labels.all()}
+        self.withdrew = False
+
+    @property
+    def has_verdicts(self) -> bool:
+        return bool(self._settled)
+
+    def unlabelled(self) -> list[int]:
+        return [e.pk for e in self._entities.values() if e.to_label and e.pk not in self._labels]
+
+    def save(self, edits: Sequence[LabelEdit], history: History) -> None:
+        self._check(edits)
+        author = self._assignment.annotator_id
+        rows = {
+            label_subject(author, target): self._labels[entity.pk]
+            for target, entity in self._entities.items()
+            if entity.pk in self._labels
+        }
+        admitted = history.admit(edits, lambda edit: label_subject(author, edit.entity), rows)
+        for subject, edit in admitted.items():
+            if edit.content:
+                self._write(edit, edit.content, history)
+            elif subject in rows:
+                self._withdraw(self._entities[edit.entity], history)
+        Label.objects.bulk_create([label for label in self._labels.values() if label.pk is None])
+
+    def _check(self, edits: Sequence[LabelEdit]) -> None:
+        for edit in edits:
+            if edit.entity in self._tagged:
+                raise NehrError("These words are an entity already, so they can't be added.")
+            if isinstance(edit.entity, int) and edit.entity not in self._entities:
+                raise NehrError(f"This item doesn't ask about an entity {edit.entity}.")
+        added = [edit.entity for edit in edits if isinstance(edit.entity, Span)]
+        contents = [edit.content for edit in edits if edit.content]
+        corrections = [content.correction for content in contents]
+        check_spans(self._summary, [*added, *corrections], [c.evidence for c in contents])
+
+    def _write(self, edit: LabelEdit, content: LabelContent, history: History) -> None:
+        entity = self._entity(edit.entity)
+        label = self._labels.get(entity.pk)
+        independent = not (self._frozen(entity, history) if label else self._assignment.saw_others)
+        differs = not label or (label.answer, label.correction) != (
+            content.answer,
+            content.correction,
+        )
+        if differs and entity.pk in self._settled:
+            Verdict.objects.filter(entity=entity).update(outdated=True)
+        if label is None:
+            suggested = self._assignment.suggests_exact and entity.match == MatchKind.EXACT
+            label = Label(entity=entity, assignment=self._assignment, suggested=suggested)
+            self._labels[entity.pk] = label
+        label.content, label.version = content, edit.version + 1
+        if independent:
+            label.independent_status = label.status
+            label.independent_origin, label.independent_usage = label.origin, label.usage
+        if label.pk:
+            label.save()
+
+    def _withdraw(self, entity: Entity, history: History) -> None:
+        done = self._assignment.state == Assignment.State.DONE
+        if self._frozen(entity, history) or (done and entity.to_label and self.has_verdicts):
+            raise Conflict(
+                "This item has been reviewed, so an answer can be changed but not taken back."
+            )
+        self._labels.pop(entity.pk).delete()
+        self.withdrew |= entity.to_label
+        if entity.added and not (entity.labels.exists() or hasattr(entity, "verdict")):
+            entity.delete()
+
+    def _frozen(self, entity: Entity, history: History) -> bool:
+        """Reopening a verdict doesn't make later answers independent again."""
+        in_study = self._assignment.item.kind == Item.Kind.STUDY
+        reopened = in_study and history.knows(verdict_subject(entity.pk))
+        return self._assignment.saw_others or entity.pk in self._settled or reopened
+
+    def _entity(self, target: int | Span) -> Entity:
+        if isinstance(target, Span) and target not in self._entities:
+            summary = self._assignment.item.summary
+            self._entities[target] = summary.entities.create(
+                text=summary.text[target.start : target.end],
+                start=target.start,
+                end=target.end,
+                added=True,
+            )
+        return self._entities[target]

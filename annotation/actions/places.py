@@ -1,0 +1,70 @@
+"""Keeps an item's places and its `finished` true as its assignments change state.
+
+Whoever changes an item's assignments, labels or verdicts locks the item's row first.
+"""
+
+from datetime import timedelta
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from annotation.models import Assignment, Exposure, Item, Membership, Role
+
+State = Assignment.State
+
+
+def locked(items: QuerySet[Item]) -> QuerySet[Item]:
+    """In one order, so that two writers never wait for each other."""
+    return items.select_for_update(of=["self"], no_key=True).order_by("pk")
+
+
+def move(assignment: Assignment, state: str, hold_minutes: int = 0) -> None:
+    """Saves the assignment in this state. Its item must be locked, and have room if needed."""
+    item, was, took_place = assignment.item, assignment.state, assignment.takes_place
+    now = timezone.now()
+    assignment.state = state
+    assignment.held_until = now + timedelta(minutes=hold_minutes) if state == State.HELD else None
+    if state != was:
+        assignment.finished_at = now if state == State.DONE else None
+    if assignment.takes_place and not took_place:
+        assignment.given_at = now
+    # Never `saw_others`, which readers set without the lock.
+    changed = ["state", "given_at", "held_until", "finished_at", "active_seconds"]
+    assignment.save(update_fields=changed if assignment.pk else None)
+    if assignment.takes_place != took_place:
+        item.places_taken += 1 if assignment.takes_place else -1
+        item.save(update_fields=["places_taken"])
+    if state != was and {state, was} != {State.HELD, State.LAPSED}:
+        settle(item)
+
+
+def settle(item: Item) -> None:
+    """Works out whether a locked item is finished. A check never is: it is for everyone."""
+    row = Item.objects.filter(pk=item.pk)
+    if item.kind != Item.Kind.STUDY:
+        return
+    if item.annotators_wanted is None:
+        settle_items_for_all(item.study_id, row)
+        return
+    done = 0 if item.has_room else item.assignments.filter(state=State.DONE).count()
+    if item.finished != (done == item.annotators_wanted):
+        item.finished = not item.finished
+        row.update(finished=item.finished)
+
+
+def settle_items_for_all(study_id: int, items: QuerySet[Item]) -> None:
+    """Such an item is finished once somebody has answered and no annotator is still to."""
+    theirs = {"item": OuterRef(OuterRef("pk"))}
+    work = Assignment.objects.filter(annotator=OuterRef("user"), **theirs)
+    seen = Exposure.objects.filter(user=OuterRef("user"), **theirs)
+    awaited = annotators(study_id).filter(
+        ~Exists(work.filter(state__in=[State.DONE, State.SKIPPED])), Exists(work) | ~Exists(seen)
+    )
+    answered = Assignment.objects.filter(item=OuterRef("pk"), state=State.DONE)
+    complete = Q(Exists(answered), ~Exists(awaited))
+    items.filter(complete, finished=False).update(finished=True)
+    items.filter(~complete, finished=True).update(finished=False)
+
+
+def annotators(study_id: int) -> QuerySet[Membership]:
+    return Membership.objects.filter(study=study_id, role=Role.ANNOTATOR, user__is_active=True)

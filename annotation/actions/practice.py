@@ -1,0 +1,49 @@
+"""Scores the practice round, and turns items with known answers into practice or checks."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from annotation.actions.assignments import release
+from annotation.actions.places import locked, settle
+from annotation.errors import Conflict, NotFound
+from annotation.labels import Answer
+from annotation.models import Item, PracticeResult, Study, User
+from annotation.queries.checks import with_known_answers
+from annotation.queries.practice import exercises
+from pipeline.errors import NehrError
+
+
+def record_practice(
+    study: Study, user: User, key: str, answers: Sequence[Answer]
+) -> PracticeResult:
+    """The first try at each exercise stands, since the feedback gives the answers away."""
+    exercise = next((e for e in exercises(study) if e.key == key), None)
+    if exercise is None:
+        raise NotFound(f'The practice round has no exercise "{key}".')
+    known = [question.known.answer for question in exercise.questions]
+    if len(answers) != len(known):
+        raise NehrError(f"This exercise needs {len(known)} answers, in the order of its entities.")
+    right = sum(given == expected for given, expected in zip(answers, known, strict=True))
+    return PracticeResult.objects.get_or_create(
+        study=study, annotator=user, exercise=key, defaults={"right": right, "asked": len(known)}
+    )[0]
+
+
+@transaction.atomic
+def change_kind(study: Study, item_id: int, kind: Item.Kind) -> None:
+    """Practice and checks leave the study's figures; their labels and verdicts are kept."""
+    item = locked(study.items.filter(pk=item_id)).first()
+    if item is None:
+        raise NotFound(f"This study has no item {item_id}.")
+    if item.kind == kind:
+        return
+    if kind != Item.Kind.STUDY and not with_known_answers(study).filter(pk=item.pk).exists():
+        raise Conflict("Every entity of this item needs a verdict first: that is the known answer.")
+    if kind != Item.Kind.CHECK:
+        release(item.assignments.all())
+        item.refresh_from_db()
+    item.kind, item.finished = kind, False
+    item.annotators_wanted = (item.places_taken or None) if kind == Item.Kind.STUDY else None
+    item.save(update_fields=["kind", "finished", "annotators_wanted"])
+    settle(item)

@@ -1,0 +1,92 @@
+"""Records, changes and reopens verdicts. Nothing here touches a label."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from annotation.actions.history import History
+from annotation.actions.places import locked
+from annotation.edits import VerdictContent, VerdictEdit, verdict_subject
+from annotation.errors import NotFound
+from annotation.labels import final_label
+from annotation.models import Entity, Item, Label, Study, User, Verdict
+from annotation.queries.disputes import DisputeFilter, disputes, open_to
+from annotation.queries.dockets import basis_of, labels_by_entity
+from annotation.queries.sheets import latest_versions
+from annotation.queries.texts import check_spans
+from pipeline.errors import NehrError
+
+_MAJORITY_REASON = "The majority's answer, accepted in bulk."
+
+
+def adjudicable_item(study: Study, user: User, item_id: int) -> Item:
+    if item := open_to(study, user).filter(pk=item_id).first():
+        return item
+    raise NotFound(f"There is no item {item_id} to adjudicate, or you have yet to label it.")
+
+
+@transaction.atomic
+def save_verdicts(study: Study, user: User, item_id: int, edits: Sequence[VerdictEdit]) -> None:
+    """An edit without content reopens the entity."""
+    item = locked(Item.objects.filter(pk=adjudicable_item(study, user, item_id).pk)).get()
+    entities = Entity.objects.filter(summary=item.summary_id).exclude(to_label=False, added=False)
+    if unknown := {edit.entity for edit in edits} - set(entities.values_list("pk", flat=True)):
+        raise NehrError(f"This item doesn't ask about an entity {min(unknown)}.")
+    check_spans(item.summary_id, [edit.content.correction for edit in edits if edit.content])
+    _write(item.summary_id, user, edits, labels_by_entity([edit.entity for edit in edits]))
+
+
+def accept_majorities(study: Study, user: User, wanted: DisputeFilter) -> int:
+    """Settles those that have no verdict and a majority on both axes, and counts them.
+
+    An item a transaction, so that annotators' saves are never kept waiting.
+    """
+    by_item = defaultdict(list)
+    unsettled = disputes(study, user, wanted).filter(verdict=None, added=False)
+    for item, entity in unsettled.values_list("summary__item", "pk"):
+        by_item[item].append(entity)
+    return sum(_accept(user, item, entities) for item, entities in by_item.items())
+
+
+@transaction.atomic
+def _accept(user: User, item_id: int, entities: Sequence[int]) -> int:
+    item = locked(Item.objects.filter(pk=item_id, finished=True)).first()
+    if item is None:
+        return 0
+    unsettled = Entity.objects.filter(pk__in=entities, verdict=None).values_list("pk", flat=True)
+    labels, versions = labels_by_entity(list(unsettled)), latest_versions(item.summary_id)
+    edits = [
+        VerdictEdit(versions.get(verdict_subject(entity), 0), content, entity)
+        for entity, given in labels.items()
+        if (content := _majority(given))
+    ]
+    _write(item.summary_id, user, edits, labels)
+    return len(edits)
+
+
+def _majority(labels: Sequence[Label]) -> VerdictContent | None:
+    """A corrected boundary is left for a person to look at."""
+    final = final_label([label.answer for label in labels], None, finished=True)
+    if not (final and final.resolved) or any(label.correction for label in labels):
+        return None
+    return VerdictContent(final.status, final.origin, final.usage, _MAJORITY_REASON)
+
+
+def _write(
+    summary: int, user: User, edits: Sequence[VerdictEdit], labels: dict[int, list[Label]]
+) -> None:
+    stored = Verdict.objects.filter(entity__in=[edit.entity for edit in edits])
+    verdicts = {verdict_subject(verdict.entity_id): verdict for verdict in stored}
+    history = History(summary, user, [verdict_subject(edit.entity) for edit in edits])
+    admitted = history.admit(edits, lambda edit: verdict_subject(edit.entity), verdicts)
+    history.record()
+    for subject, edit in admitted.items():
+        verdict = verdicts.get(subject) or Verdict(entity_id=edit.entity)
+        if edit.content:
+            verdict.content, verdict.version = edit.content, edit.version + 1
+            verdict.adjudicator = user
+            verdict.outdated = edit.basis not in (None, basis_of(labels[edit.entity]))
+            verdict.save()
+        elif verdict.pk:
+            verdict.delete()

@@ -1,0 +1,1 @@
+"""The routes behind the labelling, practice and adjudication pages."""

@@ -1,0 +1,115 @@
+"""The JSON of spans, answers and edits, which the routes of this package share."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from annotation.api.schema import ErrorDetailSerializer
+from annotation.edits import LabelContent, MarkContent, Span, VerdictContent
+from annotation.labels import Answer, MarkLabel, Origin, Status, Usage
+
+LARGEST = 2**31 - 2
+MOST_EDITS = 2000
+LONGEST_NOTE = 5000
+
+
+def whole_number(**options: Any) -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=0, max_value=LARGEST, **options)
+
+
+def _note() -> serializers.CharField:
+    return serializers.CharField(
+        default="", allow_blank=True, trim_whitespace=False, max_length=LONGEST_NOTE
+    )
+
+
+class SpanSerializer(serializers.Serializer[Any]):
+    """Code points from 0, end excluded."""
+
+    start = whole_number()
+    end = whole_number()
+
+    def validate(self, attrs: Any) -> Span:
+        return Span(**attrs)
+
+
+class AnswerSerializer(serializers.Serializer[Any]):
+    status = serializers.ChoiceField([*map(str, Status)], default=Status.ANSWERED.value)
+    origin = serializers.ChoiceField([*map(str, Origin)], allow_null=True, default=None)
+    usage = serializers.ChoiceField([*map(str, Usage)], allow_null=True, default=None)
+
+    def validate(self, attrs: Any) -> Any:
+        return Answer.parse(attrs["status"], attrs["origin"], attrs["usage"])
+
+
+class VerdictContentSerializer(AnswerSerializer):
+    note = _note()
+    correction = SpanSerializer(allow_null=True, default=None, help_text="The right boundary.")
+
+    content_class: type[VerdictContent] = VerdictContent
+
+    def validate(self, attrs: Any) -> Any:
+        answer = super().validate(attrs)
+        parsed = {"status": answer.status, "origin": answer.origin, "usage": answer.usage}
+        return self.content_class(**attrs | parsed)
+
+
+class LabelContentSerializer(VerdictContentSerializer):
+    evidence = SpanSerializer(allow_null=True, default=None, help_text="In the source.")
+
+    content_class = LabelContent
+
+
+class MarkContentSerializer(serializers.Serializer[Any]):
+    span = SpanSerializer(help_text="In the summary.")
+    labels = serializers.ListField(
+        child=serializers.ChoiceField([*map(str, MarkLabel)]),
+        min_length=1,
+        max_length=len(MarkLabel),
+    )
+    note = _note()
+    evidence = SpanSerializer(allow_null=True, default=None, help_text="In the source.")
+
+    def validate(self, attrs: Any) -> MarkContent:
+        labels = tuple(label for label in MarkLabel if label in attrs["labels"])
+        return MarkContent(**attrs | {"labels": labels})
+
+
+class EditSerializer(serializers.Serializer[Any]):
+    version = whole_number(
+        help_text="The version that this replaces: 0 at first. It gets the next."
+    )
+
+
+class ClashSerializer(serializers.Serializer[Any]):
+    edits = serializers.CharField(help_text="The request's list that holds the refused edit.")
+    index = serializers.IntegerField(help_text="Its place in that list.")
+    version = serializers.IntegerField(help_text="Of what is stored.")
+    stored = serializers.JSONField(allow_null=True)
+    yours = serializers.JSONField(allow_null=True)
+
+
+class StaleSerializer(serializers.Serializer[Any]):
+    error = ErrorDetailSerializer()
+    clashes = ClashSerializer(many=True, required=False)
+
+
+class PlaceSerializer(serializers.Serializer[Any]):
+    kind = serializers.CharField(help_text="match, spelling, like_value or sentence.")
+    start = serializers.IntegerField()
+    end = serializers.IntegerField()
+
+
+class EvidenceSerializer(serializers.Serializer[Any]):
+    span = SpanSerializer(help_text="In the summary.")
+    places = PlaceSerializer(many=True, help_text="In the source, the best first.")
+
+
+class EvidenceQuerySerializer(serializers.Serializer[Any]):
+    spans = serializers.RegexField(
+        r"^[0-9]{1,6}-[0-9]{1,6}(,[0-9]{1,6}-[0-9]{1,6}){0,19}$",
+        help_text="Up to 20 spans of the summary, such as `0-4,17-21`.",
+    )
+
+    def validate(self, attrs: Any) -> list[Span]:
+        return [Span(*map(int, span.split("-"))) for span in attrs["spans"].split(",")]

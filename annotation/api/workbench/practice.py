@@ -1,0 +1,74 @@
+"""The practice round."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.actions.exposure import record_exposure
+from annotation.actions.practice import record_practice
+from annotation.api.base import validated
+from annotation.api.workbench import contents
+from annotation.api.workbench.base import WorkbenchView
+from annotation.models import Role
+from annotation.queries.practice import Exercise, exercises, practice_items, practised
+from annotation.queries.texts import span_evidence
+
+
+class QuestionSerializer(contents.EvidenceSerializer):
+    known = contents.VerdictContentSerializer(help_text="Its note is the explanation.")
+
+
+class ExerciseSerializer(serializers.Serializer[Any]):
+    key = serializers.CharField()
+    done = serializers.BooleanField()
+    source = serializers.CharField()  # type: ignore[assignment]  # Fields have a `source` too.
+    summary = serializers.CharField()
+    questions = QuestionSerializer(many=True)
+
+
+class AttemptSerializer(serializers.Serializer[Any]):
+    exercise = serializers.CharField(max_length=40)
+    answers = serializers.ListField(
+        child=contents.AnswerSerializer(), max_length=contents.MOST_EDITS, write_only=True
+    )
+    right = serializers.IntegerField(read_only=True)
+    asked = serializers.IntegerField(read_only=True)
+
+
+class Practice(WorkbenchView):
+    roles = {"GET": (Role.ANNOTATOR, Role.ADMIN), "POST": (Role.ANNOTATOR, Role.ADMIN)}
+    pagination_class = None
+
+    @extend_schema(
+        operation_id="list_exercises",
+        summary="Get the practice round, with its known answers",
+        responses=ExerciseSerializer(many=True),
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        study = self.member.study
+        record_exposure(self.user, practice_items(study))
+        done = practised(study, self.user)
+        shown = [_with_evidence(exercise, exercise.key in done) for exercise in exercises(study)]
+        return Response(ExerciseSerializer(shown, many=True).data)
+
+    @extend_schema(
+        operation_id="record_practice",
+        summary="Record your answers to an exercise; the first try stands",
+        request=AttemptSerializer,
+        responses=AttemptSerializer,
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        sent = validated(AttemptSerializer, request.data)
+        result = record_practice(self.member.study, self.user, sent["exercise"], sent["answers"])
+        return Response(AttemptSerializer(result).data)
+
+
+def _with_evidence(exercise: Exercise, done: bool) -> dict[str, Any]:
+    questions = [
+        vars(span_evidence(exercise.source, exercise.summary, q.span, q.type)) | {"known": q.known}
+        for q in exercise.questions
+    ]
+    return vars(exercise) | {"done": done, "questions": questions}

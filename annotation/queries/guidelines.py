@@ -1,0 +1,30 @@
+"""A study's guidelines, as Markdown and as HTML that is safe to show."""
+
+from importlib.resources import files
+
+from django.utils.safestring import SafeString
+
+from annotation.models import Study
+
+
+def default_guidelines() -> str:
+    return (files("annotation") / "data/guidelines.md").read_text("utf-8")
+
+
+def guidelines_markdown(study: Study) -> str:
+    return study.guidelines or default_guidelines()
+
+
+def render_guidelines(markdown: str) -> SafeString:
+    """HTML stays text, script links are dropped, and an image becomes a link to it."""
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("js-default", {"html": False}).disable("image")
+    tokens = parser.parse(markdown)
+    headings = [token for token in tokens if token.type.startswith("heading")]
+    top = min((int(token.tag[1]) for token in headings), default=2)
+    for token in headings:  # They go under the page's own heading.
+        token.tag = f"h{min(6, int(token.tag[1]) - top + 2)}"
+    for token in tokens:
+        token.attrs.pop("style", None)  # A column's alignment, which the site's policy forbids.
+    return SafeString(parser.renderer.render(tokens, parser.options, {}))

@@ -1,0 +1,86 @@
+"""The practice round: the study's own practice items or, if it has none, the built-in ones."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from django.db.models import QuerySet
+
+from annotation.edits import Span, VerdictContent
+from annotation.labels import Answer
+from annotation.models import Item, Study, User, Verdict
+
+
+@dataclass(frozen=True)
+class Question:
+    span: Span
+    type: str
+    known: VerdictContent
+    """Its note is the explanation."""
+
+
+@dataclass(frozen=True)
+class Exercise:
+    key: str
+    source: str
+    summary: str
+    questions: Sequence[Question]
+
+
+def practice_items(study: Study) -> QuerySet[Item]:
+    return study.items.filter(kind=Item.Kind.PRACTICE, finished=False).order_by("pk")
+
+
+def exercises(study: Study) -> Sequence[Exercise]:
+    own = practice_items(study).select_related("summary__document")
+    return [_from_item(item) for item in own] or _built_in()
+
+
+def practised(study: Study, user: User) -> set[str]:
+    return set(study.practice_results.filter(annotator=user).values_list("exercise", flat=True))
+
+
+def must_practise(study: Study, user: User) -> bool:
+    if not study.requires_practice:
+        return False
+    keys = {_key(pk) for pk in practice_items(study).values_list("pk", flat=True)}
+    return not practised(study, user).issuperset(keys or (e.key for e in _built_in()))
+
+
+def _key(item: int) -> str:
+    return f"item-{item}"
+
+
+def _from_item(item: Item) -> Exercise:
+    verdicts = Verdict.objects.filter(entity__summary=item.summary, entity__to_label=True)
+    questions = [
+        Question(
+            Span(verdict.entity.start, verdict.entity.end), verdict.entity.type, verdict.content
+        )
+        for verdict in verdicts.select_related("entity").order_by("entity__start", "entity__end")
+    ]
+    return Exercise(_key(item.pk), item.summary.document.source, item.summary.text, questions)
+
+
+@cache
+def _built_in() -> Sequence[Exercise]:
+    written = tomllib.loads((files("annotation") / "data/practice.toml").read_text("utf-8"))
+    return [
+        Exercise(
+            key, e["source"], e["summary"], [_question(e["summary"], q) for q in e["entities"]]
+        )
+        for key, e in written.items()
+    ]
+
+
+def _question(summary: str, entity: dict[str, Any]) -> Question:
+    start = summary.index(entity["text"])
+    known = Answer.parse(entity.get("status"), entity.get("origin"), entity.get("usage"))
+    return Question(
+        Span(start, start + len(entity["text"])),
+        entity["type"],
+        VerdictContent(known.status, known.origin, known.usage, entity["why"]),
+    )

@@ -1,0 +1,77 @@
+"""All that an annotator gets of an item: its texts, its entities and their own answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db.models import Max
+
+from annotation.edits import LabelContent, MarkContent, Span, label_subject
+from annotation.labels import Origin
+from annotation.models import Assignment, Change, Entity, Label, Mark, Summary
+from pipeline.entities import MatchKind
+
+
+@dataclass(frozen=True)
+class SheetEntity:
+    id: int | None
+    """None for one that they added: its id could tell that another had added it first."""
+    span: Span
+    suggestion: Origin | None
+    version: int
+    content: LabelContent | None
+
+
+@dataclass(frozen=True)
+class SheetMark:
+    key: UUID | None
+    version: int
+    content: MarkContent
+
+
+@dataclass(frozen=True)
+class Sheet:
+    id: int
+    state: str
+    active_seconds: float
+    source: str
+    summary: str
+    entities: Sequence[SheetEntity]
+    unasked: Sequence[Span]
+    marks: Sequence[SheetMark]
+
+
+def latest_versions(summary: int) -> dict[str, int]:
+    """By subject. What was withdrawn has no row, but still has a version."""
+    changes = Change.objects.filter(summary=summary)
+    return dict(changes.values_list("subject").annotate(latest=Max("version")))
+
+
+def sheet_of(assignment: Assignment) -> Sheet:
+    summary, author = assignment.item.summary_id, assignment.annotator_id
+    text, source = Summary.objects.values_list("text", "document__source").get(pk=summary)
+    entities = list(Entity.objects.filter(summary=summary).order_by("start", "end", "pk"))
+    labels = {label.entity_id: label for label in assignment.labels.all()}
+    versions = latest_versions(summary)
+    marks = Mark.objects.filter(summary=summary, annotator=author, key__isnull=False)
+
+    def shown(entity: Entity, label: Label | None) -> SheetEntity:
+        suggested = assignment.suggests_exact and entity.match == MatchKind.EXACT
+        return SheetEntity(
+            id=None if entity.added else entity.pk,
+            span=Span(entity.start, entity.end),
+            suggestion=Origin.EXACT if suggested else None,
+            version=label.version if label else versions.get(label_subject(author, entity.pk), 0),
+            content=label.content if label else None,
+        )
+
+    return Sheet(
+        id=assignment.pk,
+        state=assignment.state,
+        active_seconds=assignment.active_seconds,
+        source=source,
+        summary=text,
+        entities=[shown(e, labels.get(e.pk)) for e in entities if e.to_label or e.pk in labels],
+        unasked=[Span(e.start, e.end) for e in entities if not (e.to_label or e.added)],
+        marks=[SheetMark(mark.key, mark.version, mark.content) for mark in marks.order_by("pk")],
+    )

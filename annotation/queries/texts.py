@@ -1,0 +1,64 @@
+"""Checks spans against the texts that they point into, and finds evidence there."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from django.db.models.functions import Length
+
+from annotation.edits import Span
+from annotation.models import Summary
+from pipeline.entities import Entity
+from pipeline.errors import NehrError
+
+if TYPE_CHECKING:
+    from pipeline.matching import Source
+    from pipeline.matching.evidence import Evidence
+
+
+@dataclass(frozen=True)
+class SpanEvidence:
+    span: Span
+    places: "Sequence[Evidence]"
+
+
+def check_spans(
+    summary: int, in_summary: Iterable[Span | None], in_source: Iterable[Span | None] = ()
+) -> None:
+    ends = [max((s.end for s in spans if s), default=0) for spans in (in_summary, in_source)]
+    if not any(ends):
+        return
+    lengths = Summary.objects.values_list(Length("text"), Length("document__source")).get(
+        pk=summary
+    )
+    for name, end, length in zip(("summary", "source"), ends, lengths, strict=True):
+        if end > length:
+            raise NehrError(f"A span ends at {end}, but the {name} has {length} characters.")
+
+
+def summary_evidence(summary_id: int, spans: Sequence[Span]) -> list[SpanEvidence]:
+    check_spans(summary_id, spans)
+    summary = Summary.objects.select_related("document").get(pk=summary_id)
+    tagged = summary.entities.filter(added=False)
+    types = {
+        Span(start, end): kind for start, end, kind in tagged.values_list("start", "end", "type")
+    }
+    return [
+        span_evidence(summary.document.source, summary.text, span, types.get(span, ""))
+        for span in spans
+    ]
+
+
+def span_evidence(source: str, summary: str, span: Span, entity_type: str) -> SpanEvidence:
+    from pipeline.matching.evidence import find_evidence  # Its word lists would slow the start.
+
+    entity = Entity(summary[span.start : span.end], span.start, span.end, entity_type)
+    return SpanEvidence(span, find_evidence(_indexed(source), summary, entity))
+
+
+@lru_cache(maxsize=4)
+def _indexed(source: str) -> "Source":
+    from pipeline.matching import Source
+
+    return Source(source)
