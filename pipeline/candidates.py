@@ -29,7 +29,8 @@ class Decoding:
 
     @property
     def beam_count(self) -> int:
-        return self.beams or DEFAULT_BEAMS
+        """1 where there is no beam search. A single beam is greedy search."""
+        return (self.beams or DEFAULT_BEAMS) if self.strategy is Strategy.BEAM else 1
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,10 +29,9 @@ class Prompt:
         self._template = self._default_template(config) if template is None else template
         if self._template.count(PLACEHOLDER) != 1:
             raise ValueError(f"its prompt must hold {PLACEHOLDER} exactly once")
-        one, other = self._tokenize("a"), self._tokenize("1")
-        if len(one) >= limit:
+        if len(self._tokenize("a")) >= limit:
             raise ValueError(f"its prompt leaves none of its {limit} tokens for the source")
-        self._ending = _common_ending(one, other)
+        self._ending = self._find_ending()
 
     def fill(self, source: str) -> Input:
         """Only the source is ever cut, at its end: whatever follows it in the prompt stays."""
@@ -52,6 +51,14 @@ class Prompt:
         prefix = summarization_parameters(config).get("prefix") or getattr(config, "prefix", None)
         return (prefix or "").lstrip() + PLACEHOLDER
 
+    def _find_ending(self) -> list[int]:
+        """The tokens after the source: those with which two different inputs both end."""
+        one, other = self._tokenize("a"), self._tokenize("1")
+        if one == other:  # The tokenizer knows neither.
+            other = self._tokenize("")
+        pairs = zip(reversed(one), reversed(other), strict=False)
+        return [token for token, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)][::-1]
+
     def _tokenize(self, source: str) -> list[int]:
         # Tokenizers refuse lone surrogates.
         text = self._template.replace(PLACEHOLDER, source).encode(errors="replace").decode()
@@ -65,8 +72,3 @@ class Prompt:
             return self._tokenizer.encode(chat, add_special_tokens=False, verbose=False)
         # "<mask>" in an article is text. As a special token, bart-large-cnn has no row for it.
         return self._tokenizer.encode(text, split_special_tokens=True, verbose=False)
-
-
-def _common_ending(one: list[int], other: list[int]) -> list[int]:
-    pairs = zip(reversed(one), reversed(other), strict=False)
-    return [token for token, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)][::-1]

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -13,19 +14,10 @@ from pipeline.candidates import Decoding, Strategy
 ROOM_FOR_TIES = 8
 
 
-def rank(scores: Tensor, width: int) -> tuple[Tensor, Tensor]:
-    """Each row's `width` best scores and their tokens, best first."""
-    if scores.device.type == "cpu" and width == scores.shape[1]:
-        # NumPy sorts with vector instructions, several times as fast as torch.
-        tokens = torch.from_numpy((-scores).numpy().argsort(axis=1))
-        return scores.gather(1, tokens), tokens
-    return scores.topk(width)
-
-
 class Sampler:
     """Temperature, then top-k, then top-p, as in transformers. A greedy row takes the best token.
 
-    Scores come ranked, best first, and only the first `width` are needed.
+    `positions` says, for each row of scores, which of the requests it belongs to.
     """
 
     def __init__(
@@ -33,28 +25,61 @@ class Sampler:
     ) -> None:
         decodings = [request.decoding for request in requests]
         top_ks = [_top_k(decoding, vocabulary) for decoding in decodings]
-        self.width = min(max(top_ks, default=1) + ROOM_FOR_TIES, vocabulary)
+        self._has_top_k = [k < vocabulary for k in top_ks]
+        widest = max((k for k in top_ks if k < vocabulary), default=0)
+        self._shortlist = min(widest + ROOM_FOR_TIES, vocabulary)
         self._last_rank = torch.tensor([k - 1 for k in top_ks], device=device)
         self._temperature = torch.tensor([d.temperature or 1.0 for d in decodings], device=device)
         self._tail = torch.tensor([1 - (d.top_p or 1.0) for d in decodings], device=device)
         self._draws = torch.tensor([_draws(request, steps) for request in requests], device=device)
 
-    def probabilities(self, ranked_scores: Tensor, rows: Tensor) -> Tensor:
-        """The distribution that each of `rows` draws from, over its ranked tokens."""
-        scores = ranked_scores / self._temperature[rows, None]
-        kth_best = scores.gather(1, self._last_rank[rows, None])
-        scores = scores.masked_fill(scores < kth_best, -torch.inf)
-        mass_from_here_on = scores.softmax(1).flip(1).cumsum(1).flip(1)
-        outside_nucleus = mass_from_here_on <= self._tail[rows, None]
-        outside_nucleus[:, 0] = False
-        return scores.masked_fill(outside_nucleus, -torch.inf).softmax(1)
+    def choose(self, scores: Tensor, positions: Sequence[int], step: int) -> Tensor:
+        """Each row's token. Rows with a top-k look no further than a shortlist."""
+        chosen = torch.empty(len(positions), dtype=torch.long, device=scores.device)
+        for has_top_k in (True, False):
+            members = [i for i, p in enumerate(positions) if self._has_top_k[p] is has_top_k]
+            if not members:
+                continue
+            rows, requests = chosen.new_tensor([members, [positions[i] for i in members]])
+            group = scores if len(members) == len(positions) else scores[rows]
+            tokens, probabilities = self.distribution(group, requests, shortlist=has_top_k)
+            columns = _draw(probabilities, self._draws[requests, step, None])
+            chosen[rows] = tokens.gather(1, columns)[:, 0]
+        return chosen
 
-    def choose(self, ranked_scores: Tensor, rows: Tensor, step: int) -> Tensor:
-        """The rank of each row's token, as a column."""
-        cumulative = self.probabilities(ranked_scores, rows).cumsum(1)
-        # Scaled by the total, so that rounding can't carry a draw past the last allowed token.
-        target = self._draws[rows, step, None] * cumulative[:, -1:]
-        return (cumulative < target).sum(1, keepdim=True)
+    def distribution(
+        self, scores: Tensor, positions: Tensor, *, shortlist: bool
+    ) -> tuple[Tensor, Tensor]:
+        """The tokens that each row draws from, and their probabilities."""
+        if shortlist:
+            scores, tokens = scores.topk(self._shortlist)
+        else:
+            tokens = torch.arange(scores.shape[1], device=scores.device).expand_as(scores)
+        scores = scores / self._temperature[positions, None]
+        cutoff = self._cutoff(scores if shortlist else _descending(scores), positions)
+        return tokens, scores.masked_fill(scores < cutoff, -torch.inf).softmax(1)
+
+    def _cutoff(self, ranked: Tensor, positions: Tensor) -> Tensor:
+        """The lowest score that passes each row's top-k and top-p."""
+        kth_best = ranked.gather(1, self._last_rank[positions, None])
+        probabilities = ranked.masked_fill(ranked < kth_best, -torch.inf).softmax(1)
+        mass_from_the_end = probabilities.flip(1).cumsum(1)
+        kept = (mass_from_the_end > self._tail[positions, None]).sum(1, keepdim=True)
+        return ranked.gather(1, (kept - 1).clamp(min=0))
+
+
+def _descending(scores: Tensor) -> Tensor:
+    if scores.device.type == "cpu":
+        # NumPy sorts with vector instructions, some thirty times as fast as torch.
+        return torch.from_numpy(np.sort(scores.numpy(), axis=1)).flip(1)
+    return scores.sort(dim=1, descending=True).values
+
+
+def _draw(probabilities: Tensor, uniform: Tensor) -> Tensor:
+    """The column at which each row's running total reaches its uniform draw."""
+    # However the total is rounded, a filtered token is never reached and some other always is.
+    total = probabilities.cumsum(1).masked_fill_(probabilities == 0, -1.0)
+    return (total >= uniform * total.amax(1, keepdim=True)).byte().argmax(1, keepdim=True)
 
 
 def _top_k(decoding: Decoding, vocabulary: int) -> int:

@@ -9,9 +9,9 @@ from transformers import LogitsProcessor, LogitsProcessorList
 
 from pipeline.backends.decoding.interface import Hypothesis, Request
 from pipeline.backends.decoding.lengths import end_tokens, max_new_tokens
-from pipeline.backends.decoding.sampling import Sampler, rank
+from pipeline.backends.decoding.sampling import Sampler
 from pipeline.backends.loading import quiet
-from pipeline.candidates import Checkpoint, Strategy
+from pipeline.candidates import Checkpoint
 
 
 class StockDecoder:
@@ -24,11 +24,11 @@ class StockDecoder:
         self, input_ids: Sequence[int], requests: Sequence[Request], checkpoint: Checkpoint
     ) -> list[Hypothesis]:
         source = torch.tensor([input_ids], device=self._model.device)
-        drawn = [request for request in requests if request.decoding.strategy is not Strategy.BEAM]
+        drawn = [request for request in requests if request.decoding.beam_count == 1]
         samples = iter(self._sample(source, drawn, checkpoint) if drawn else ())
         return [
             self._search(source, request.decoding.beam_count, checkpoint)
-            if request.decoding.strategy is Strategy.BEAM
+            if request.decoding.beam_count > 1
             else next(samples)
             for request in requests
         ]
@@ -117,9 +117,7 @@ class _DrawEachRow(LogitsProcessor):
     def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
         if self._sampler is None:
             self._sampler = Sampler(self._requests, self._steps, scores.shape[1], scores.device)
-        ranked_scores, ranked_tokens = rank(scores, self._sampler.width)
-        rows = torch.arange(len(scores), device=scores.device)
-        ranks = self._sampler.choose(ranked_scores, rows, step=len(self.log_probabilities))
-        tokens = ranked_tokens.gather(1, ranks)
+        step = len(self.log_probabilities)
+        tokens = self._sampler.choose(scores, range(len(scores)), step)[:, None]
         self.log_probabilities.append(self._raw.gather(1, tokens))
         return torch.full_like(scores, -torch.inf).scatter(1, tokens, 0.0)

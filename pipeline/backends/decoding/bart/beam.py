@@ -44,7 +44,7 @@ class BeamSearch:
                 beam.score + np.float32(option.score),
             )
             for beam, its_options in zip(self.running, options, strict=True)
-            for option in its_options[: self.options_needed]
+            for option in its_options
             if option.score > -math.inf
         ]
         self.running = []

@@ -12,7 +12,7 @@ from pipeline.backends.decoding.bart.search import Search
 from pipeline.backends.decoding.bart.tree import PrefixTree
 from pipeline.backends.decoding.bart.weights import ACTIVATIONS, VARIANTS
 from pipeline.backends.decoding.interface import Hypothesis, Request
-from pipeline.candidates import Checkpoint, Strategy
+from pipeline.candidates import Checkpoint
 
 
 def can_tune(model: Any) -> bool:
@@ -38,19 +38,16 @@ class BartDecoder:
         self, input_ids: Sequence[int], requests: Sequence[Request], checkpoint: Checkpoint
     ) -> list[Hypothesis]:
         device = self.writer.device
+        rows = sum(request.decoding.beam_count for request in requests)
         tree = PrefixTree(
             self.writer,
             self.reader.embed_output,
             self.reader.read(torch.tensor(input_ids, device=device), checkpoint),
             self.rules.start_token,
-            capacity=sum(map(_row_count, requests)) * self.rules.max_tokens,
+            capacity=rows * self.rules.max_tokens,
         )
-        search = Search(requests, self.rules, self.writer.vocabulary, device)
+        search = Search(requests, self.rules, tree, self.writer.vocabulary, device)
         while search.prefixes():
             checkpoint()
-            search.advance(tree)
+            search.advance()
         return search.results()
-
-
-def _row_count(request: Request) -> int:
-    return request.decoding.beam_count if request.decoding.strategy is Strategy.BEAM else 1

@@ -61,18 +61,16 @@ class Rules:
     def is_finished(self, tokens: tuple[int, ...]) -> bool:
         return tokens[-1] in self.end_tokens or len(tokens) == self.max_tokens
 
-    def apply(self, log_probabilities: Tensor, history: Tensor) -> Tensor:
-        """Scores with -inf for what may not follow each row's history, start token included."""
+    def apply(self, scores: Tensor, history: Tensor) -> None:
+        """Set to -inf what may not follow each row's history, which has the start token."""
         generated = history.shape[1] - 1
         if forced := self._forced_after(generated):
-            scores = torch.full_like(log_probabilities, -torch.inf)
-            return scores.index_fill_(1, history.new_tensor(forced), 0.0)
-        scores = log_probabilities.clone()
+            scores.fill_(-torch.inf).index_fill_(1, history.new_tensor(forced), 0.0)
+            return
         if 0 < self.blocked_ngram <= history.shape[1]:
             self._block_repeats(scores, history)
         if generated < self.min_tokens:
             scores.index_fill_(1, history.new_tensor(self.end_tokens), -torch.inf)
-        return scores
 
     def _forced_after(self, generated: int) -> tuple[int, ...]:
         if self.forced_last and generated == self.max_tokens - 1:

@@ -1,0 +1,147 @@
+"""The tuned decoder against stock transformers, on tiny random models."""
+
+import pytest
+import torch
+from transformers import NoRepeatNGramLogitsProcessor
+
+from pipeline.backends.decoding.bart.decoder import can_tune
+from pipeline.backends.decoding.bart.network import Writer
+from pipeline.backends.decoding.bart.rules import Rules
+from pipeline.backends.decoding.stock import StockDecoder
+from pipeline.candidates import Decoding, Strategy
+from tests.support.random_models import (
+    BEAM,
+    EVERY_KIND,
+    GREEDY,
+    LIKE_BART_LARGE_CNN,
+    SAMPLES,
+    decode,
+    random_model,
+    stock_tokens,
+    teacher_forced,
+    tokens_of,
+    tuned,
+)
+
+GENERATION_CONFIGS = [
+    {},
+    LIKE_BART_LARGE_CNN,
+    LIKE_BART_LARGE_CNN | {"early_stopping": False},
+    LIKE_BART_LARGE_CNN | {"early_stopping": "never"},
+    LIKE_BART_LARGE_CNN | {"early_stopping": "never", "length_penalty": -0.5},
+    LIKE_BART_LARGE_CNN | {"length_penalty": 0.6, "forced_bos_token_id": None},
+    LIKE_BART_LARGE_CNN | {"max_length": 6},
+    LIKE_BART_LARGE_CNN | {"max_new_tokens": 9, "min_new_tokens": 4},
+    {"no_repeat_ngram_size": 1, "eos_token_id": 3, "max_length": 12},
+    {"no_repeat_ngram_size": 2, "min_length": 15},
+    {"eos_token_id": [2, 7, 12], "min_length": 4, "decoder_start_token_id": 0},
+    {"eos_token_id": None, "max_length": 10},
+]
+ARCHITECTURES = [
+    ("bart", {}),
+    ("bart", {"scale_embedding": True, "activation_function": "gelu_new"}),
+    ("bart", {"tie_word_embeddings": False, "activation_function": "silu"}),
+    ("mbart", {"scale_embedding": True}),
+    ("pegasus", {"scale_embedding": True, "activation_function": "relu"}),
+]
+
+
+def assert_searches_equal_stock(model):
+    assert can_tune(model)
+    searches = [GREEDY, *(Decoding(Strategy.BEAM, beams=beams) for beams in (2, 4, 7))]
+    found = tokens_of(decode(tuned(model), searches + SAMPLES))
+    assert found[:4] == [stock_tokens(model, beams) for beams in (1, 2, 4, 7)]
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("settings", GENERATION_CONFIGS)
+def test_greedy_and_beam_equal_stock_under_every_generation_config(settings, seed):
+    assert_searches_equal_stock(random_model(seed=seed, settings=settings))
+
+
+@pytest.mark.parametrize(("family", "architecture"), ARCHITECTURES)
+def test_greedy_and_beam_equal_stock_for_every_architecture(family, architecture):
+    assert_searches_equal_stock(random_model(family, **architecture))
+
+
+def test_greedy_and_beam_equal_stock_on_a_processor_without_onednn(monkeypatch):
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: False)
+    assert_searches_equal_stock(random_model())
+
+
+@pytest.mark.parametrize("settings", GENERATION_CONFIGS)
+def test_a_single_beam_is_greedy_search_as_in_stock(settings):
+    model = random_model(settings=settings)
+    [found] = decode(tuned(model), [Decoding(Strategy.BEAM, beams=1)])
+    assert found.tokens == stock_tokens(model, beams=1)
+
+
+@pytest.mark.parametrize(("family", "architecture"), ARCHITECTURES)
+def test_log_probabilities_equal_a_teacher_forced_pass(family, architecture):
+    model = random_model(family, **architecture)
+    for hypothesis in decode(tuned(model), EVERY_KIND):
+        expected = teacher_forced(model, hypothesis.tokens)
+        assert hypothesis.log_probability == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("settings", GENERATION_CONFIGS)
+def test_samples_equal_those_drawn_under_the_stock_processors(settings):
+    model = random_model(settings=settings)
+    expected = tokens_of(decode(StockDecoder(model), SAMPLES * 3))
+    assert tokens_of(decode(tuned(model), SAMPLES * 3)) == expected
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 4])
+@pytest.mark.parametrize("length", [1, 2, 3, 4, 30])
+def test_ngram_blocking_equals_the_stock_processor(size, length):
+    history = torch.randint(3, (50, length), generator=torch.Generator().manual_seed(0))
+    settings = random_model(settings={"no_repeat_ngram_size": size}).generation_config
+    scores = torch.zeros(50, 5)
+    expected = NoRepeatNGramLogitsProcessor(size)(history, scores.clone())
+    Rules.of(settings).apply(scores, history)
+    assert torch.equal(scores, expected)
+
+
+@pytest.fixture
+def rows_by_step(monkeypatch):
+    counts = []
+    compute = Writer.log_probabilities
+
+    def count_rows(writer, embedded, *others):
+        counts.append(len(embedded))
+        return compute(writer, embedded, *others)
+
+    monkeypatch.setattr(Writer, "log_probabilities", count_rows)
+    return counts
+
+
+def test_each_distinct_unfinished_prefix_is_computed_exactly_once(rows_by_step):
+    rows = tokens_of(decode(tuned(random_model()), [GREEDY, GREEDY, *SAMPLES * 4]))
+    prefixes = {tokens[:length] for tokens in rows for length in range(len(tokens))}
+    assert len({len(tokens) for tokens in rows}) > 2
+    assert sum(rows_by_step) == len(prefixes) < sum(map(len, rows))
+
+
+def test_two_equal_beam_searches_share_their_rows(rows_by_step):
+    decode(tuned(random_model()), [BEAM, BEAM])
+    assert max(rows_by_step) == 4
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"repetition_penalty": 1.3},
+        {"bad_words_ids": [[5]]},
+        {"suppress_tokens": [5]},
+        {"encoder_no_repeat_ngram_size": 3},
+        {"renormalize_logits": True},
+        {"exponential_decay_length_penalty": (5, 1.1)},
+    ],
+)
+def test_a_setting_that_the_tuned_decoder_lacks_rules_it_out(setting):
+    assert not can_tune(random_model(settings=setting))
+
+
+def test_an_unknown_family_or_activation_rules_the_tuned_decoder_out():
+    assert not can_tune(random_model("blenderbot"))
+    assert not can_tune(random_model(activation_function="mish"))
