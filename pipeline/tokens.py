@@ -89,8 +89,8 @@ class Tokens:
         self.text = text
         self._tokens = list(_tokenize(text))
         self.keys = [token.key for token in self._tokens]
-        # In a text that is all in one case, a capital or its absence says nothing.
-        self.is_cased = text != text.lower() and text != text.upper()
+        # In a text that is all or nearly all in one case, a capital or its absence says nothing.
+        self.is_cased = text != text.upper() and 1000 * sum(map(str.isupper, text)) > len(text)
 
     def __len__(self) -> int:
         return len(self._tokens)
@@ -129,11 +129,10 @@ class PhraseTable(Generic[T]):
     """Finds the longest known phrase at a place in a text."""
 
     def __init__(self, meanings: Mapping[str, T]) -> None:
-        self._meanings = {keys_of(phrase): meaning for phrase, meaning in meanings.items()}
-        self.phrases = self._meanings.keys()
-        self._longest = max(map(len, self._meanings))
-        self.first_words = frozenset(keys[0] for keys in self._meanings)
-        self._last_words = frozenset(keys[-1] for keys in self._meanings)
+        self.meanings = {keys_of(phrase): meaning for phrase, meaning in meanings.items()}
+        self._longest = max(map(len, self.meanings))
+        self.first_words = frozenset(keys[0] for keys in self.meanings)
+        self._last_words = frozenset(keys[-1] for keys in self.meanings)
 
     def starting(self, tokens: Tokens, first: int) -> tuple[Span, T] | None:
         if tokens[first].key not in self.first_words:
@@ -150,11 +149,11 @@ class PhraseTable(Generic[T]):
     def _first_known(self, tokens: Tokens, spans: Iterable[Span]) -> tuple[Span, T] | None:
         for span in spans:
             keys = tuple(tokens.keys[span.first : span.end])
-            if keys in self._meanings and all(
+            if keys in self.meanings and all(
                 token.gap in (*WITHIN_PHRASE, Gap.SLASH, Gap.POSSESSIVE)
                 for token in tokens.within(span)[1:]
             ):
-                return span, self._meanings[keys]
+                return span, self.meanings[keys]
         return None
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -10,7 +10,7 @@ from countryinfo import CountryInfo
 
 from pipeline.matching.lexicon import without_accents
 from pipeline.tables import read_rows
-from pipeline.tokens import PhraseTable, keys_of
+from pipeline.tokens import PhraseTable, Token, keys_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,12 @@ def known_names() -> PhraseTable[KnownName]:
 @cache
 def known_words() -> frozenset[str]:
     """The known names that are one word."""
-    return frozenset(keys[0] for keys in known_names().phrases if len(keys) == 1)
+    return frozenset(keys[0] for keys in known_names().meanings if len(keys) == 1)
+
+
+def is_known_place(words: Sequence[Token]) -> bool:
+    known = known_names().meanings.get(tuple(word.key for word in words))
+    return known is not None and known.is_place
 
 
 def _from_library() -> Iterator[KnownName]:

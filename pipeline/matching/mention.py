@@ -2,21 +2,28 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from pipeline.entities import Entity
-from pipeline.matching.lexicon import is_function_word, is_given_name, is_institution_word
+from pipeline.matching.lexicon import (
+    is_common_word,
+    is_function_word,
+    is_given_name,
+    is_institution_word,
+)
 from pipeline.matching.passage import Passage
 from pipeline.quantities.values import Kind, Quantity
-from pipeline.tables import read_words
+from pipeline.tables import read_meanings, read_words
 from pipeline.tokens import Span, Token
 
 _PERSON_TYPES = ("PERSON", "PER")
 _UNINFORMATIVE_TYPES = ("", "MISC")
+_QUANTITY_TYPES = ("DATE", "TIME", "MONEY", "PERCENT", "QUANTITY", "CARDINAL", "ORDINAL")
 _ARTICLES = ("the", "a", "an")
+_EMPHASIS = ("only", "just", "exactly", "aged", "age")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Mention:
     words: list[Token]
     """Without a leading article."""
@@ -35,6 +42,10 @@ class Mention:
         return self.type in _PERSON_TYPES
 
     @property
+    def is_untyped(self) -> bool:
+        return self.type in _UNINFORMATIVE_TYPES
+
+    @property
     def may_be_person(self) -> bool:
         """Types can be missing or wrong, so the words have a say."""
         if self.is_typed_person:
@@ -42,19 +53,23 @@ class Mention:
         first, *rest = self.keys
         if any(is_institution_word(key) or key in read_words("club_suffixes") for key in rest):
             return False
-        if self.type in _UNINFORMATIVE_TYPES or first in read_words("honorifics"):
+        if self.is_untyped or first in read_words("honorifics"):
             return True
         return bool(rest) and is_given_name(first)
 
     @property
+    def is_name(self) -> bool:
+        """Whether a word outside its quantities has a capital, as in Euro 2016."""
+        if self.is_typed_person and len(self.words) == 1 and self.words[0].is_capitalised:
+            return True  # Summer, April.
+        others = set(self.other_words)
+        return any(word.is_capitalised and word.key in others for word in self.words)
+
+    @cached_property
     def other_words(self) -> list[str]:
         """The content words outside its quantities, as "goals" in "three goals"."""
-        inside = {n for quantity in self.alone.quantities for n in range(*quantity.span)}
-        keys = (key for n, key in enumerate(self.alone.keys) if n not in inside)
+        keys = (key for n, key in enumerate(self.alone.keys) if not self.alone.is_in_quantity(n))
         return [key for key in keys if not is_function_word(key) and key not in _EMPHASIS]
-
-
-_EMPHASIS = ("only", "just", "exactly", "aged", "age")
 
 
 def read_mention(entity: Entity, summary: str) -> Mention:
@@ -64,7 +79,7 @@ def read_mention(entity: Entity, summary: str) -> Mention:
         in_context = _overlapping(context, entity)
         text = _with_whole_numbers(context, entity, in_context)
     alone = Passage(text)
-    words = list(alone)
+    words = _without_idle_capitals(alone, entity.type.upper())
     if len(words) > 1 and words[0].key in _ARTICLES and not _article_belongs(alone):
         del words[0]
     return Mention(words, entity.type.upper(), alone, in_context)
@@ -98,6 +113,17 @@ def _with_whole_numbers(context: Passage, entity: Entity, quantities: list[Quant
         if number_start < entity.end and entity.start < number_end:
             start, end = min(start, number_start), max(end, number_end)
     return context.text[start:end]
+
+
+def _without_idle_capitals(alone: Passage, entity_type: str) -> list[Token]:
+    """The capital of "Three" or "Last year" doesn't make a name. That of May does."""
+    words = list(alone)
+    for index, word in enumerate(words):
+        is_quantity = entity_type in _QUANTITY_TYPES or alone.is_in_quantity(index)
+        is_idle = is_quantity and entity_type not in _PERSON_TYPES and is_common_word(word.key)
+        if is_idle and word.key not in read_meanings("months"):
+            words[index] = word._replace(text=word.key)
+    return words
 
 
 def _article_belongs(alone: Passage) -> bool:

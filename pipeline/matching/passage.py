@@ -1,5 +1,6 @@
 """A text with the indexes that rules search, each built when first needed."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -75,6 +76,10 @@ class Passage(Tokens):
             for first, end in numerals
             for index in range(first + 1 + (self.keys[first] in ("a", "an")), end)
         )
+
+    def is_in_quantity(self, index: int) -> bool:
+        after = bisect_right(self.quantities, index, key=lambda quantity: quantity.span.first)
+        return after > 0 and index < self.quantities[after - 1].span.end
 
     def is_name_word(self, index: int) -> bool:
         token = self[index]

@@ -12,7 +12,6 @@ _SOFT = (*WITHIN_PHRASE, Gap.POSSESSIVE)
 _DASHES = (Gap.HYPHEN, Gap.DASH)
 _BEFORE_NAME = ("the", "a", "an", "in", "mr", "mrs", "ms")
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
-_NEVER_NAMES = ("number_words", "units", "seasons", "weekdays", "directions", "honorifics")
 
 
 def find_phrase(source: Passage, words: Sequence[Token], fold: Fold = str) -> Iterator[Span]:
@@ -34,40 +33,33 @@ def is_common_use(source: Passage, span: Span, words: Sequence[Token]) -> bool:
     if [token.text for token in found] == [word.text for word in words]:
         return False
     if not source.is_cased:
-        is_grammar = len(found) == 1 and is_function_word(found[0].key)
-        return is_grammar and not _stands_as_name(source, span.first)
-    if len(found) == len(words) == 1 and _is_acronym(words[0]) and not found[0].text.isupper():
-        return is_function_word(found[0].key) or _are_common(found, as_acronym=True)
-    return not any(token.is_capitalised for token in found) and _are_common(found)
-
-
-def _are_common(found: Sequence[Token], as_acronym: bool = False) -> bool:
-    if as_acronym and (found[0].is_capitalised and found[0].gap is not Gap.STOP):
-        return False  # British style writes Aids for AIDS.
-    keys = [token.key for token in found]
-    if len(keys) > 2 or not all(map(is_common_word, keys)):
+        return len(found) == 1 and _is_grammar(source, span.first)
+    if len(found) == len(words) == 1 and words[0].text.isupper() and not found[0].text.isupper():
+        return _is_no_acronym(found[0])
+    if len(found) > 2 or any(t.is_capitalised or not is_common_word(t.key) for t in found):
         return False
-    return not any(is_institution_word(key) or _is_never_a_name(key) for key in keys)
+    if len(found) == 1:
+        return found[0].key not in read_words("styled_words")
+    return not any(is_institution_word(t.key) or t.key in read_words("titles") for t in found)
 
 
-def _is_never_a_name(key: str) -> bool:
-    return any(key in read_words(table) for table in (*_NEVER_NAMES, "quantity_words"))
-
-
-def _is_acronym(word: Token) -> bool:
-    return len(word.key) > 1 and word.text.isupper()
-
-
-def _stands_as_name(source: Passage, index: int) -> bool:
-    """For a text with no capitals to go by: "the us", "on 3 may", "us officials said"."""
-    key, before = source[index].key, source.preceding(index)
-    if before in _BEFORE_NAME or (key == "us" and source[index].gap is Gap.STOP):
+def _is_no_acronym(token: Token) -> bool:
+    """Who, aids and the Un of Kim Jong Un; but British style writes Aids and Nato."""
+    if len(token.key) <= 2 or is_function_word(token.key):
         return True
-    return key == "may" and index in source.derived(_inside_quantities)
+    return is_common_word(token.key) and (not token.is_capitalised or token.gap is Gap.STOP)
 
 
-def _inside_quantities(source: Passage) -> set[int]:
-    return {index for quantity in source.quantities for index in range(*quantity.span)}
+def _is_grammar(source: Passage, index: int) -> bool:
+    """For a text with no capitals to go by: "told us" and "may close", not "the us" or "3 may"."""
+    token, before = source[index], source.preceding(index)
+    if source.is_in_quantity(index):
+        return False
+    if token.key == "march":
+        return before in ("the", "a", "to")
+    if not (is_function_word(token.key) or token.key in read_words("name_particles")):
+        return len(token.key) == 2 and token.gap is Gap.HYPHEN and not is_common_word(before)
+    return before not in _BEFORE_NAME and not (token.key == "us" and token.gap is Gap.STOP)
 
 
 def _on_word_boundaries(source: Passage, span: Span) -> bool:

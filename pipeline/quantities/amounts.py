@@ -10,6 +10,8 @@ from pipeline.tables import read_words
 from pipeline.tokens import Gap, Span, Tokens
 
 _LETTER_SCALES = {"m": Decimal(10**6), "b": Decimal(10**9)}
+_SHARE_STEP = Decimal(4)
+"""A third is a rounding of any share within two percentage points of it."""
 _BEFORE_YEAR = ("in", "since", "until", "till", "during", "the", "his", "her", "its", "their")
 _BEFORE_AGE = ("was", "is", "now", "then", "at", "only", "just", "turned", "turns", "and")
 _PLURALS_WITHOUT_S = ("people", "men", "women", "children", "staff", "police", "personnel")
@@ -110,7 +112,7 @@ def _bare_number(tokens: Tokens, span: Span, numeral: Numeral) -> Quantity:
     readings: tuple[Reading, ...] = (count,)
     kind = Kind.NUMBER
     if numeral.form is Form.FRACTION:
-        readings = (count, replace(PERCENT.of(number * 100), step=Decimal(0)))
+        readings = (count, replace(PERCENT.of(number * 100), digit=Decimal(100), step=_SHARE_STEP))
     elif _is_year(tokens, span):
         year = Moment(year=int(number))
         kind, readings = Kind.DATE, (year,) if number >= 1900 else (year, count)

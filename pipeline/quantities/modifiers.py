@@ -7,6 +7,8 @@ from pipeline.quantities.values import Bound, Kind, Moment, Quantity
 from pipeline.tables import read_meanings
 from pipeline.tokens import Gap, PhraseTable, Span, Tokens
 
+# "Information about two films" gives no rough count.
+_TOPICS = ("information", "detail", "fact", "stor", "talk", "question", "concern", "article")
 _AFTER_DURATION = {"ago": "past", "earlier": "past", "later": "future"}
 
 
@@ -44,6 +46,8 @@ def _bound_before(tokens: Tokens, quantity: Quantity) -> Quantity | None:
     if found is None or tokens[quantity.span.first].gap is Gap.HYPHEN:  # The under-21 team.
         return None
     span, bound = found[0], Bound(found[1])
+    if tokens[span.first].key == "about" and tokens.preceding(span.first).startswith(_TOPICS):
+        return None
     if quantity.kind in (Kind.DATE, Kind.TIME):
         is_rough_time = quantity.kind is Kind.TIME and bound is Bound.ABOUT
         return replace(quantity, span=span) if is_rough_time else None

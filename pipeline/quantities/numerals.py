@@ -172,7 +172,13 @@ def _with_fraction(tokens: Tokens, numeral: Numeral) -> Numeral:
 def _names_a_share(tokens: Tokens, index: int) -> bool:
     """ "A third of voters" and "fell by a third" do; "a third goal" doesn't."""
     following = tokens.continuing(index + 1)
-    return not following or following in read_words("function_words") or bool(scale_of(following))
+    is_verb = following in ("said", "say", "think", "thought")
+    return (
+        not following
+        or is_verb
+        or following in read_words("function_words")
+        or bool(scale_of(following))
+    )
 
 
 def _with_scale(tokens: Tokens, numeral: Numeral) -> Numeral:

@@ -23,10 +23,8 @@ _LIST_NUMBER = re.compile(r"(?:\A|\n|:\s)[ \t*(]*(?P<number>\d{1,2})[.)]\s")
 _BEFORE_PRONOUN_ONE = frozenset(
     {"no", "the", "this", "that", "which", "any", "every", "each", "another", "loved", "a", "new"}
 )
-_IDIOMS = frozenset(
-    {("one", "another"), ("one", "of"), ("at", "first"), ("first", "aid"), ("second", "hand")}
-    | {("first", "hand"), ("third", "party"), ("first", "minister"), ("first", "lady")}
-)
+_AFTER_PRONOUN_ONE = ("another", "of", "who", "which", "that")
+_IDIOMS = ("at first", "first aid", "first hand", "second hand", "first minister", "first lady")
 
 
 def find_quantities(text: str) -> list[Entity]:
@@ -89,10 +87,11 @@ def _is_entity(tokens: Tokens, quantity: Quantity) -> bool:
         return not in_name and not tokens.attached(end).isalpha()
     if end - first > 1:
         return True
-    if (before, key) in _IDIOMS or (key, tokens.continuing(end)) in _IDIOMS:
+    if f"{before} {key}" in _IDIOMS or f"{key} {tokens.continuing(end)}" in _IDIOMS:
         return False
     in_name = before and tokens.is_cased and tokens[first].is_capitalised  # League One.
-    return not in_name and not (key == "one" and before in _BEFORE_PRONOUN_ONE)
+    is_pronoun = before in _BEFORE_PRONOUN_ONE or tokens.continuing(end) in _AFTER_PRONOUN_ONE
+    return not in_name and not (key == "one" and is_pronoun)
 
 
 def _is_rate(tokens: Tokens, index: int) -> bool:

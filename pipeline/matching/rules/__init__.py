@@ -12,6 +12,7 @@ from pipeline.matching.passage import Passage
 from pipeline.matching.rules import (
     acronyms,
     aliases,
+    clubs,
     forms,
     misspellings,
     organisations,
@@ -55,9 +56,7 @@ REGISTRY = (
     Rule("descriptor", organisations.descriptor, "The name with or without a word such as City."),
     Rule("plural", forms.plural, "The singular or plural of a name."),
     Rule("split_name", people.split_name, "A first name and surname that are given apart.", True),
-    Rule(
-        "club", organisations.club, "A club's full name, where the source has its short one.", True
-    ),
+    Rule("club", clubs.club, "A club's full name, where the source has its short one.", True),
     Rule("bound", values.bound, "A bound that a value within 10% of it satisfies.", True),
     Rule("rounding", values.rounding, "A rounding of a value within 10% of it.", True),
     Rule("misspelling", misspellings.misspelling, "A name with a slip of spelling.", True),

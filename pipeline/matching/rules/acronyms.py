@@ -57,8 +57,13 @@ def _is_word(key: str) -> bool:
 def _initials(words: Sequence[Token]) -> list[str]:
     """Without the joining words (FBI), with them (MoD), and with "of" alone (DOJ)."""
     choices = (_JOINING_WORDS, {"&"}, _JOINING_WORDS - {"of"})
-    spellings = ("".join(w.key[0] for w in words if w.key not in skipped) for skipped in choices)
+    spellings = ("".join(_initial(w) for w in words if w.key not in left) for left in choices)
     return [letters for letters in dict.fromkeys(spellings) if len(letters) > 1]
+
+
+def _initial(word: Token) -> str:
+    """The HM of HM Revenue and Customs is initials already."""
+    return word.key if len(word.key) == 2 and word.text.isupper() else word.key[0]
 
 
 def _can_be_abbreviated(words: Sequence[Token]) -> bool:
@@ -87,19 +92,20 @@ def _capitalised_names(source: Passage) -> Iterator[Span]:
     for first, token in enumerate(source):
         if not token.is_capitalised or not source.is_name_word(first):
             continue
-        if source.name_began_before(Span(first, first + 1)) and not (
-            first in after_place or _opens_sentence(source, first - 1)
-        ):
-            continue
-        for end in range(first + 2, first + _MOST_WORDS):
-            last = source[end - 1]
-            is_joined = source.continuing(end - 1) or last.gap in (Gap.POSSESSIVE, Gap.COMMA)
-            if not is_joined or not (source.is_name_word(end - 1) or last.key in _JOINING_WORDS):
-                break
-            span = Span(first, end)
-            if source.is_name_word(end - 1) and not source.name_goes_on(span):
-                if not _is_a_list(source.within(span)):
-                    yield span
+        is_inside = source.name_began_before(Span(first, first + 1))
+        if not is_inside or first in after_place or _opens_sentence(source, first - 1):
+            yield from _names_from(source, first)
+
+
+def _names_from(source: Passage, first: int) -> Iterator[Span]:
+    for last in range(first + 1, first + _MOST_WORDS):
+        token, span = source[last], Span(first, last + 1)
+        is_joined = source.continuing(last) or token.gap in (Gap.POSSESSIVE, Gap.COMMA)
+        if not is_joined or not (token.is_capitalised or token.key in _JOINING_WORDS):
+            return
+        ends_name = source.is_name_word(last) and not source.name_goes_on(span)
+        if ends_name and not _is_a_list(source.within(span)):
+            yield span
 
 
 def _opens_sentence(source: Passage, index: int) -> bool:
@@ -108,8 +114,10 @@ def _opens_sentence(source: Passage, index: int) -> bool:
 
 def _is_a_list(words: Sequence[Token]) -> bool:
     """ "Brazil, Bolivia and Chile" is not the BBC."""
-    is_divided = any(word.gap is Gap.COMMA or word.key in _JOINING_WORDS for word in words[1:])
-    return is_divided and not any(is_institution_word(word.key) for word in words)
+    dividers = _JOINING_WORDS - {"of", "the", "de"}
+    is_divided = any(word.gap is Gap.COMMA or word.key in dividers for word in words[1:])
+    is_one_name = is_common_word(words[-1].key) and not is_proper_name(words[-1].key)
+    return is_divided and not (is_one_name or any(is_institution_word(w.key) for w in words))
 
 
 def _uncased_names(source: Passage) -> Iterator[Span]:

@@ -8,7 +8,7 @@ from pipeline.matching.mention import Mention
 from pipeline.matching.passage import Passage
 from pipeline.matching.phrases import find_phrase, is_common_use
 from pipeline.tables import read_words
-from pipeline.tokens import Span, Token, Tokens
+from pipeline.tokens import Gap, Span, Token, Tokens
 
 
 def known_acronym(source: Passage, mention: Mention) -> Iterator[Span]:
@@ -57,7 +57,10 @@ def _same_referent(
             if theirs.referent != ours.referent or _is_a_person(source, found):
                 continue
             span = Span(found.first - len(before), found.end + len(after))
-            if _stand_at(source, span.first, before) and _stand_at(source, found.end, after):
+            is_beside = _stand_at(source, span.first, before) and _stand_at(
+                source, found.end, after
+            )
+            if is_beside and all(token.gap is not Gap.STOP for token in source.within(span)[1:]):
                 yield span, ours, theirs
 
 

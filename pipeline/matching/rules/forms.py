@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pipeline.matching.lexicon import is_given_name, standard_form, without_accents
+from pipeline.matching.lexicon import is_common_word, is_given_name, standard_form, without_accents
 from pipeline.matching.mention import Mention
 from pipeline.matching.passage import Passage
 from pipeline.matching.phrases import find_phrase
@@ -26,8 +26,10 @@ def word_form(source: Passage, mention: Mention) -> Iterator[Span]:
 def plural(source: Passage, mention: Mention) -> Iterator[Span]:
     *rest, last = mention.words
     singular = last.key.removesuffix("s")
-    if len(singular) < 3 and not last.text[:2].isupper():
+    if len(singular) < (2 if last.text.endswith("s") and last.text[:2].isupper() else 3):
         return
+    if not rest and is_common_word(singular) and mention.type not in ("NORP", "MISC"):
+        return  # The Giants are not in "Giant waves hit".
     # William is not Williams, nor is a year years.
     if mention.is_typed_person or is_given_name(singular) or not mention.other_words:
         return

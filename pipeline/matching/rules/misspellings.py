@@ -27,6 +27,7 @@ _SAME_SOUND = (
     (re.compile("(?<=[aeiou])h(?![aeiou])"), ""),
     (re.compile(r"(.)\1"), r"\1"),
 )
+_MOST_TRIED = 20
 _FEMININE_ENDINGS = ("a", "e", "la", "le", "na", "ne")
 
 
@@ -39,7 +40,7 @@ def misspelling(source: Passage, mention: Mention) -> Iterator[Span]:
         is_anchored = any(len(other.key) > 2 for other in words if other is not word)
         is_first_name = position < len(words) - 1
         for key, _, _ in process.extract(
-            word.key, source.name_words, scorer=OSA.distance, score_cutoff=2, limit=None
+            word.key, source.name_words, scorer=OSA.distance, score_cutoff=2, limit=_MOST_TRIED
         ):
             if _is_slip(word.key, key, is_anchored) and not (
                 is_first_name and _differ_in_gender(word.key, key)
@@ -57,7 +58,8 @@ def _is_slip(one: str, other: str, is_anchored: bool) -> bool:
     """`is_anchored`: the name has other words, and they agree."""
     one, other = without_accents(one), without_accents(other)
     known = sum(map(_is_known, (one, other)))
-    if {one, other} <= known_words() or (is_common_word(one) and is_common_word(other)):
+    common = sum(map(is_common_word, (one, other)))
+    if {one, other} <= known_words() or common > is_anchored:
         return False
     if _sound(one) == _sound(other):  # Stephen and Steven, Philip and Phillip.
         return is_anchored or (known < 2 and len(one) > 4)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from pipeline.matching.lexicon import is_common_word, is_short_for, without_accents
+from pipeline.matching.lexicon import is_common_word, is_given_name, is_short_for, without_accents
 from pipeline.matching.mention import Mention
 from pipeline.matching.passage import Passage
 from pipeline.matching.phrases import find_phrase
@@ -10,32 +10,14 @@ from pipeline.tables import read_meanings, read_words
 from pipeline.tokens import Gap, Span, Token
 
 _MOST_NAMES = 6
-_PARTICLES = frozenset(
-    {
-        "al",
-        "el",
-        "bin",
-        "ibn",
-        "da",
-        "de",
-        "del",
-        "der",
-        "den",
-        "di",
-        "du",
-        "la",
-        "le",
-        "van",
-        "von",
-    }
-)
 
 
 def title(source: Passage, mention: Mention) -> Iterator[Span]:
     name = untitled(mention)
     if len(name) == len(mention.words):
         return
-    places = list(find_phrase(source, name, without_accents))
+    found = find_phrase(source, name, without_accents)
+    places = [span for span in found if not source.is_in_quantity(span.first)]  # Ms May, in May.
     # Ms Holm is not the person whom the source only ever calls Mr Holm.
     ours = _gender(mention.keys[0])
     theirs = {_gender(_title_before(source, span)) for span in places} - {""}
@@ -49,7 +31,7 @@ def short_name(source: Passage, mention: Mention) -> Iterator[Span]:
         return
     wanted = _single_names(given)
     for place in find_phrase(source, [surname], without_accents):
-        for first in _starts_of_name(source, place.first):
+        for first in _starts_of_name(source, place.first, mention.is_typed_person):
             full = _single_names(source.within(Span(first, place.first)))
             if _shortens(wanted, full):
                 yield Span(first, place.end)
@@ -57,36 +39,32 @@ def short_name(source: Passage, mention: Mention) -> Iterator[Span]:
 
 
 def split_name(source: Passage, mention: Mention) -> Iterator[Span]:
+    """Ilse Holm, from "Ilse and Tomas Holm" or "Holm, Ilse"."""
     name = untitled(mention)
     if len(name) != 2 or not mention.may_be_person or not source.is_cased:
         return
-    firsts, surnames = (list(find_phrase(source, [word], without_accents)) for word in name)
-    surname_at = {span.first for span in surnames}
-    for span in firsts:
-        after = span.end
-        if source.continuing(after) == "and" and after + 2 in surname_at:  # Ilse and Tomas Holm.
-            if source.is_name_word(after + 1) and source.continuing(after + 2):
-                yield Span(span.first, after + 3)
-        elif _stands_alone(source, span) and span.first - 1 in surname_at:  # Holm, Ilse.
-            if source[span.first].gap is Gap.COMMA and _stands_alone(source, _one(span.first - 1)):
-                yield Span(span.first - 1, after)
-    # "Ilse" here and "Ms Holm" there, if neither is ever part of another name.
-    is_titled = any(_title_before(source, span) for span in surnames)
-    if firsts and is_titled and all(_stands_alone(source, span) for span in (*firsts, *surnames)):
-        if not any(_title_before(source, span) for span in firsts) and _is_distinct(name[0]):
-            yield from surnames
+    surnames = {span.first for span in find_phrase(source, name[1:], without_accents)}
+    for span in find_phrase(source, name[:1], without_accents):
+        first, end = span
+        shares_surname = end + 2 in surnames and source.name_began_before(Span(end + 2, end + 3))
+        if shares_surname and source.continuing(end) == "and":
+            if not source.name_began_before(span) or _title_before(source, span):
+                yield Span(first, end + 3)
+        elif first - 1 in surnames and source[first].gap is Gap.COMMA:
+            inverted = Span(first - 1, end)
+            if not (source.name_began_before(inverted) or source.continuing(end)):
+                yield inverted
 
 
 def untitled(mention: Mention) -> list[Token]:
-    """The name without Mr, President or Jr. General Motors and King Street keep theirs."""
+    """The name without Mr or President. General Motors and King Street keep theirs."""
     words = list(mention.words)
     while len(words) > 1 and _is_title(words[0].key):
         del words[0]
-    if len(words) == len(mention.words) or mention.is_typed_person:
+    if mention.is_typed_person or mention.keys[0] in read_words("honorifics"):
         return words
-    is_honorific = mention.keys[0] in read_words("honorifics")
-    is_name = mention.may_be_person and not is_common_word(words[-1].key)
-    return words if is_honorific or is_name else mention.words
+    is_name = mention.is_untyped or (len(words) > 1 and is_given_name(words[0].key))
+    return words if is_name and _could_be_name(words[-1].key) else mention.words
 
 
 def _is_title(key: str) -> bool:
@@ -102,32 +80,23 @@ def _title_before(source: Passage, span: Span) -> str:
     return before if _is_title(before) else ""
 
 
-def _one(index: int) -> Span:
-    return Span(index, index + 1)
+def _could_be_name(key: str) -> bool:
+    return len(key) == 1 or is_given_name(key) or not is_common_word(key)
 
 
-def _stands_alone(source: Passage, span: Span) -> bool:
-    has_first_name = source.name_began_before(span) and not _title_before(source, span)
-    return not has_first_name and not source.name_goes_on(span)
-
-
-def _is_distinct(word: Token) -> bool:
-    return len(word.key) > 2 and not is_common_word(word.key)
-
-
-def _starts_of_name(source: Passage, surname: int) -> Iterator[int]:
+def _starts_of_name(source: Passage, surname: int, is_person: bool) -> Iterator[int]:
     """The places, nearest first, at which the given names before a surname might start."""
     for first in range(surname - 1, max(surname - _MOST_NAMES, -1), -1):
         token = source[first]
         if not source.preceding(first + 1) or _is_title(token.key):
             return
-        if source.is_cased:
-            is_name = token.is_capitalised and (source.is_name_word(first) or token.key == "will")
-        else:
-            is_name = len(token.key) == 1 or not is_common_word(token.key) or first < surname - 1
-        if not (is_name or token.key in _PARTICLES):
+        is_particle = token.key in read_words("name_particles")
+        if source.is_cased and not (token.is_capitalised or is_particle):
             return
         yield first
+        # Only a name is passed over: Halden Marine Energy is not Halden Energy.
+        if not (is_particle or _could_be_name(token.key) or (is_person and source.is_cased)):
+            return
 
 
 def _single_names(words: Sequence[Token]) -> list[str]:

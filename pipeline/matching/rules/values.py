@@ -50,9 +50,13 @@ def rounding(source: Passage, mention: Mention) -> Iterator[Span]:
 def _claims(mention: Mention) -> list[list[Quantity]]:
     """The entity's quantities as the summary has them, then as they read by themselves."""
     alone = mention.alone.quantities
-    if not alone:
+    if not alone or mention.is_name:
         return []
-    if len(mention.in_context) != len(alone):
+    # The tagger's span says that "a third" is a share, whatever word follows it.
+    is_share = mention.keys[0] == "a" and alone[0].kind is Kind.NUMBER
+    if len(mention.in_context) != len(alone) or (
+        is_share and mention.in_context[0].kind is Kind.ORDINAL
+    ):
         return [alone]
     is_reread = any(
         Kind.DATE in (one.kind, other.kind) and one.number and one.number == other.number

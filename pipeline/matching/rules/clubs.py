@@ -1,0 +1,54 @@
+"""A club's full name, where a source about sport has its short one and no rival."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from pipeline.matching.known_names import is_known_place
+from pipeline.matching.lexicon import standard_form
+from pipeline.matching.mention import Mention
+from pipeline.matching.passage import Passage
+from pipeline.matching.phrases import find_phrase
+from pipeline.matching.rules.organisations import is_a_town, is_whole_name, without_suffixes
+from pipeline.tables import read_rows, read_words
+from pipeline.tokens import Span, Token, Tokens, keys_of
+
+
+def club(source: Passage, mention: Mention) -> Iterator[Span]:
+    for short in _short_names(without_suffixes(mention)[0]):
+        if read_words("sport_words").isdisjoint(source.keys):
+            return
+        places = list(find_phrase(source, short, standard_form))
+        if not any(_names_a_rival(source, span) for span in places):
+            yield from (s for s in places if is_whole_name(source, s) and not is_a_town(source, s))
+
+
+def _short_names(words: list[Token]) -> Iterator[list[Token]]:
+    keys = tuple(standard_form(word.key) for word in words)
+    yield from (list(Tokens(name)) for name in _irregular().get(keys, ()))
+    if len(words) < 2:
+        return
+    is_capital_city = keys[-1] == "city" and is_known_place(words[:-1])  # Mexico City.
+    if keys[-1] in read_words("club_suffixes") and not is_capital_city:
+        yield words[:-1]
+    elif keys[0] in read_words("club_prefixes"):
+        yield words[1:]
+
+
+@cache
+def _irregular() -> dict[tuple[str, ...], list[str]]:
+    return {tuple(map(standard_form, keys_of(full))): rest for full, *rest in read_rows("clubs")}
+
+
+def _names_a_rival(source: Passage, span: Span) -> bool:
+    """The entity's own full name would have matched already, so a longer name is another's."""
+    after, before = source.continuing(span.end), source.preceding(span.first)
+    is_suffix = after in read_words("club_suffixes")
+    is_prefix = before in read_words("club_prefixes")
+    if not source.is_cased:
+        return is_suffix or is_prefix
+    is_nickname = after.endswith("s") and source.name_goes_on(span)  # Bristol Flyers.
+    return (
+        is_nickname
+        or (is_suffix and source[span.end].is_capitalised)
+        or (is_prefix and source[span.first - 1].is_capitalised)
+    )
