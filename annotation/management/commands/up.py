@@ -4,6 +4,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from annotation import links, server
+from annotation.actions.demo import load_demo
 from annotation.actions.invitations import invite_first_admin
 from annotation.management.base import NehrCommand
 from annotation.workers.children import ChildWorkers
@@ -26,8 +27,6 @@ class Command(NehrCommand):
             listener = running.enter_context(server.listen(host, port))
             links.remember_address(server.address_of(listener))
             if demo:
-                from annotation.actions.demo import load_demo
-
                 load_demo()
             web = server.create_server(listener)
             running.enter_context(Sweeper())
