@@ -26,7 +26,7 @@ _WAY_OUT = "To keep both, import the file into another study"
 def merge(stored: SummaryRecord, new: SummaryRecord) -> SummaryRecord:
     if stored == new:
         return stored
-    own = [sum(not entity.added for entity in summary.entities) for summary in (stored, new)]
+    own = len(stored.own_entities), len(new.own_entities)
     takes_scores = stored.scores is None and new.scores is not None and own[0] in (0, own[1])
     readers = {reading.annotator for reading in stored.readings}
     return replace(

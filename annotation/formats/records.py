@@ -125,7 +125,7 @@ class ItemRecord:
     def final_label(self, entity: EntityRecord) -> FinalLabel | None:
         done = self.finishers
         answers = [label.answer for label in entity.labels if label.annotator in done]
-        verdict = entity.verdict and entity.verdict.answer
+        verdict = entity.verdict.answer if entity.verdict else None
         return final_label(answers, verdict, finished=self.finished, added=entity.added)
 
 
@@ -173,15 +173,27 @@ class SummaryRecord:
     readings: tuple[ReadingRecord, ...] = ()
 
     @property
+    def run(self) -> int | None:
+        """The number of the run that generated it."""
+        return self.generation.run if self.generation else None
+
+    @property
+    def own_entities(self) -> tuple[EntityRecord, ...]:
+        """Without those that annotators added."""
+        return tuple(entity for entity in self.entities if not entity.added)
+
+    @property
     def given_entities(self) -> list[Entity] | None:
         """The spans to score in place of a tagger's, or None if it brings none."""
         if self.entities_from is None:
             return None
-        return [Entity(self.text[e.start : e.end], e.start, e.end, e.type) for e in self._found()]
+        return [
+            Entity(self.text[e.start : e.end], e.start, e.end, e.type) for e in self.own_entities
+        ]
 
     def scored(self, matched: Iterable[MatchedEntity], scores: Scores) -> "SummaryRecord":
         """With a scorer's result. Given entities come in their order, and keep their extra keys."""
-        extras = [entity.metadata for entity in self._found()]
+        extras = [entity.metadata for entity in self.own_entities]
         entities = tuple(
             EntityRecord(
                 m.entity.start, m.entity.end, m.entity.type, m.match, extras[i] if extras else {}
@@ -199,9 +211,6 @@ class SummaryRecord:
         for entity in self.entities:
             if entity.verdict and entity.verdict.adjudicator:
                 yield entity.verdict.adjudicator
-
-    def _found(self) -> list[EntityRecord]:
-        return [entity for entity in self.entities if not entity.added]
 
 
 @dataclass(frozen=True, slots=True)

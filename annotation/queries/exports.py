@@ -8,13 +8,14 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.crypto import salted_hmac
 
 from annotation.formats.records import FAITHBENCH, Record
-from annotation.formats.writing.faithbench import faithbench_text, is_exported
+from annotation.formats.writing.faithbench import faithbench_text
+from annotation.formats.writing.finals import is_settled
 from annotation.formats.writing.native import native_lines
 from annotation.formats.writing.options import ExportFormat, ExportOptions, Labels
 from annotation.formats.writing.tidy import tidy_text
-from annotation.models import Item, Reading, Study, Summary
+from annotation.models import Assignment, Item, Reading, Study, Summary, User
 from annotation.queries.consistency import consistent_read
-from annotation.queries.records import stored_summaries, study_records
+from annotation.queries.records import Rename, stored_summaries, study_records
 
 _PIECE = 1 << 16
 
@@ -57,36 +58,49 @@ def export_text(
         else:
             coverage = coverage or Coverage()
             coverage.summaries = study.summaries.count()
-            records = (stored.record for stored in stored_summaries(_reviewable(study), rename))
-            text = faithbench_text(_samples(records, options.labels, coverage), options.labels)
+            samples = _counting(_samples(study, options.labels, rename), coverage)
+            text = faithbench_text(samples, options.labels)
         yield from _in_large_pieces(text)
 
 
-def faithbench_coverage(study: Study) -> dict[Labels, Coverage]:
+def faithbench_coverage(study: Study, labels: Labels) -> Coverage:
     with consistent_read():
-        summaries = study.summaries.count()
-        coverages = {labels: Coverage(summaries) for labels in Labels}
-        for stored in stored_summaries(_reviewable(study)):
-            assert stored.record.summary is not None
-            for labels, coverage in coverages.items():
-                coverage.exported += is_exported(stored.record.summary, labels)
-    return coverages
+        if labels is Labels.ALL:
+            return Coverage(study.summaries.count(), _finished(study, labels).count())
+        return Coverage(study.summaries.count(), sum(1 for _ in _samples(study, labels)))
 
 
-def _reviewable(study: Study) -> QuerySet[Summary]:
-    """Spares reading the many candidates that nobody has seen."""
-    return study.summaries.filter(
-        Q(item__isnull=False)
-        | Exists(Reading.objects.filter(summary=OuterRef("pk")))
-        | Q(metadata__has_key=FAITHBENCH)
+def has_simulated_work(study: Study) -> bool:
+    people = User.objects.filter(is_simulated=True)
+    worked = (
+        people.filter(assignments__item__study=study),
+        people.filter(marks__summary__study=study),
     )
+    return any(found.exists() for found in worked)
 
 
-def _samples(records: Iterable[Record], labels: Labels, coverage: Coverage) -> Iterator[Record]:
-    for record in records:
-        if record.summary and is_exported(record.summary, labels):
-            coverage.exported += 1
+def _finished(study: Study, labels: Labels) -> QuerySet[Summary]:
+    """The summaries that someone has been through, apart from practice and check items."""
+    done = Assignment.objects.filter(item__summary=OuterRef("pk"), state=Assignment.State.DONE)
+    if labels is Labels.FINAL:
+        others = Q(item__finished=True)  # Imported with verdicts alone.
+    else:
+        read = Reading.objects.filter(summary=OuterRef("pk"))
+        others = Q(Exists(read)) | Q(metadata__has_key=FAITHBENCH)
+    counting = Q(item=None) | Q(item__kind=Item.Kind.STUDY)
+    return study.summaries.filter(counting, Q(Exists(done)) | others)
+
+
+def _samples(study: Study, labels: Labels, rename: Rename | None = None) -> Iterator[Record]:
+    for _, _, record in stored_summaries(_finished(study, labels), rename):
+        if labels is Labels.ALL or (record.summary and is_settled(record.summary)):
             yield record
+
+
+def _counting(records: Iterable[Record], coverage: Coverage) -> Iterator[Record]:
+    for record in records:
+        coverage.exported += 1
+        yield record
 
 
 def _in_large_pieces(texts: Iterable[str]) -> Iterator[str]:

@@ -42,7 +42,7 @@ def recognise(
         if (summary := record.summary) is None:
             continue
         document_id = documents.ids[record.document.key]
-        run = provenance.run(summary.generation and summary.generation.run)
+        run = provenance.run(summary.run)
         rivals = alike[_identity(document_id, summary, run.number if run else None)]
         with located(record.place):
             if same := _same(rivals, summary, added):
@@ -70,7 +70,7 @@ def _identity(document_id: int, summary: SummaryRecord, run: int | None) -> Hash
 def _stored_alike(
     records: Sequence[Record], documents: Documents, seen: set[int]
 ) -> defaultdict[Hashable, list[Incoming]]:
-    alike = defaultdict(list)
+    alike: defaultdict[Hashable, list[Incoming]] = defaultdict(list)
     summaries = [record.summary for record in records if record.summary]
     if not (summaries and documents.known):
         return alike
@@ -82,7 +82,7 @@ def _stored_alike(
     for document_id, pk, record in stored_summaries(stored):
         summary = record.summary
         assert summary is not None
-        identity = _identity(document_id, summary, summary.generation and summary.generation.run)
+        identity = _identity(document_id, summary, summary.run)
         alike[identity].append(Incoming(document_id, summary, summary, pk, pk in seen))
     return alike
 

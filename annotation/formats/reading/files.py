@@ -55,7 +55,7 @@ class InputFile:
 
 
 def on_disk(path: Path, name: str | None = None, inner_path: str | None = None) -> InputFile:
-    return InputFile(_printable(name or str(path)), partial(path.open, "rb"), inner_path)
+    return InputFile(_printable(name or str(path)), lambda: path.open("rb"), inner_path)
 
 
 @contextmanager
@@ -65,7 +65,7 @@ def copied(file: InputFile) -> Iterator[InputFile]:
         path = Path(folder, "copy")
         with file.open() as stream, path.open("wb") as copy:
             shutil.copyfileobj(stream, copy)
-        yield InputFile(file.name, partial(path.open, "rb"), file.inner_path, file.zipped)
+        yield InputFile(file.name, lambda: path.open("rb"), file.inner_path, file.zipped)
 
 
 def folder_files(folder: Path) -> list[InputFile]:

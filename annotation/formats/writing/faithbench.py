@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from annotation.formats.records import (
     FAITHBENCH,
     EntityRecord,
-    ItemKind,
     ItemRecord,
     MarkRecord,
     Person,
@@ -34,20 +33,8 @@ def span_labels(answer: Answer | FinalLabel) -> tuple[MarkLabel, ...]:
     return (MarkLabel.BENIGN,) if answer.origin is Origin.INFERABLE else ()
 
 
-def is_exported(summary: SummaryRecord, labels: Labels) -> bool:
-    item = summary.item
-    if item and item.kind != ItemKind.STUDY:
-        return False
-    if labels is Labels.ALL:
-        return bool(FAITHBENCH in summary.metadata or summary.readings or (item and item.finishers))
-    if item is None or not (item.finished or item.finishers):
-        return False
-    finals = (item.final_label(entity) for entity in summary.entities if is_asked(item, entity))
-    return all(final and final.resolved for final in finals)
-
-
 def faithbench_text(records: Iterable[Record], labels: Labels) -> Iterator[str]:
-    """One sample a line. The records are those that `is_exported` admits."""
+    """One sample a line. Pass only summaries that someone has finished."""
     yield '{"samples": ['
     annotation_ids = _Numbers(1)
     sample_ids = _Numbers(0)

@@ -1,6 +1,6 @@
 """Which entities have a final label to write, and under whose name."""
 
-from annotation.formats.records import EntityRecord, ItemRecord, Person
+from annotation.formats.records import EntityRecord, ItemRecord, Person, SummaryRecord
 
 
 def is_asked(item: ItemRecord, entity: EntityRecord) -> bool:
@@ -15,3 +15,12 @@ def final_person(item: ItemRecord, entity: EntityRecord) -> Person:
     adjudicator = entity.verdict and entity.verdict.adjudicator
     deciders = [adjudicator] if adjudicator else item.finishers
     return Person("final", any(person.simulated for person in deciders))
+
+
+def is_settled(summary: SummaryRecord) -> bool:
+    """It is an item, and none of its entities is unanswered or unresolved."""
+    item = summary.item
+    if item is None:
+        return False
+    finals = (item.final_label(entity) for entity in summary.entities if is_asked(item, entity))
+    return all(final and final.resolved for final in finals)

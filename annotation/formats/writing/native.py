@@ -56,12 +56,13 @@ def native_row(record: Record, *, judgements: bool = True) -> Json:
 def summary_keys(summary: SummaryRecord, *, judgements: bool = True) -> Json:
     """The part of a line that is about its summary."""
     scores = summary.scores
+    entities = summary.entities if judgements else summary.own_entities
     row: Json = {
         "summary": summary.text,
         "system": summary.system or None,
         "nehr": scores and scores.nehr,
         "nehr_exact": scores and scores.nehr_exact,
-        "entities": [_entity(summary, entity, judgements) for entity in summary.entities],
+        "entities": [_entity(summary, entity, judgements) for entity in entities],
         "entities_from": summary.entities_from,
         "scored": scores is not None,
     }

@@ -49,8 +49,7 @@ def _rows(number: int, record: Record, labels: Labels) -> Iterator[Cells]:
     assert summary is not None and summary.item is not None
     item, text = summary.item, as_text(summary.text)
     names = map(as_text, (record.document.key, summary.system, "; ".join(item.systems)))
-    run = summary.generation and summary.generation.run
-    first = (number, *names, run, summary.scores and summary.scores.nehr)
+    first = (number, *names, summary.run, summary.scores and summary.scores.nehr)
     done = {person.name for person in item.finishers}
     for entity in summary.entities:
         final = item.final_label(entity) if is_asked(item, entity) else None

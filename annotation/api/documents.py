@@ -1,0 +1,115 @@
+"""Documents and summaries, a page at a time. People's answers are in exports only."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.api.base import StudyView, validated
+from annotation.formats.writing.native import summary_keys
+from annotation.models import Document, Role
+from annotation.queries.documents import find_documents, summary_records
+
+
+def _name(help_text: str) -> serializers.CharField:
+    return serializers.CharField(required=False, trim_whitespace=False, help_text=help_text)
+
+
+class DocumentFilterSerializer(serializers.Serializer[Any]):
+    id = _name("Only the document with this id.")
+
+
+class SummaryFilterSerializer(DocumentFilterSerializer):
+    system = _name("Only this system's.")
+    selector = _name("Only the candidates that this selector picked.")
+    run = serializers.IntegerField(
+        required=False, min_value=0, max_value=2**31 - 1, help_text="Only this run's candidates."
+    )
+
+
+class DocumentSerializer(serializers.ModelSerializer[Document]):
+    id = serializers.CharField(source="key")
+
+    class Meta:
+        model = Document
+        fields = ["id", "source", "reference", "metadata"]
+
+
+class SummaryEntitySerializer(serializers.Serializer[Any]):
+    text = serializers.CharField()
+    start = serializers.IntegerField(help_text="In code points, from 0.")
+    end = serializers.IntegerField(help_text="Excluded.")
+    type = serializers.CharField(allow_null=True)
+    match = serializers.CharField(allow_null=True, help_text="exact, variation or none.")
+    rule = serializers.CharField(allow_null=True)
+    source_start = serializers.IntegerField(allow_null=True)
+    source_end = serializers.IntegerField(allow_null=True)
+
+
+class SummarySerializer(serializers.Serializer[Any]):
+    id = serializers.CharField(help_text="Its document's.")
+    summary = serializers.CharField(allow_blank=True)
+    system = serializers.CharField(allow_null=True)
+    scored = serializers.BooleanField()
+    nehr = serializers.FloatField(allow_null=True)
+    nehr_exact = serializers.FloatField(allow_null=True)
+    scores = serializers.DictField(
+        child=serializers.FloatField(),
+        default=dict,
+        help_text="Those measured of rouge1, rouge2, rougeL and entailment.",
+    )
+    entities = SummaryEntitySerializer(many=True)
+    run = serializers.IntegerField(allow_null=True)
+    strategy = serializers.CharField(allow_null=True)
+    parameters = serializers.DictField(default=dict)
+    log_probability = serializers.FloatField(allow_null=True)
+    selected_by = serializers.ListField(child=serializers.CharField(), default=list)
+    metadata = serializers.DictField(default=dict)
+
+
+_LOOKUPS = {
+    "id": "document__key",
+    "system": "system",
+    "selector": "selections__selector",
+    "run": "run__number",
+}
+
+
+class Documents(StudyView):
+    roles = {"GET": (Role.RESEARCHER,)}
+
+    @extend_schema(
+        summary="List the documents",
+        operation_id="list_documents",
+        parameters=[DocumentFilterSerializer],
+        responses=DocumentSerializer(many=True),
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        documents = find_documents(self.member.study)
+        if key := validated(DocumentFilterSerializer, request.query_params).get("id"):
+            documents = documents.filter(key=key)
+        return self.paginated(documents, DocumentSerializer)
+
+
+class Summaries(StudyView):
+    roles = {"GET": (Role.RESEARCHER,)}
+
+    @extend_schema(
+        summary="List the summaries, with their entities and scores",
+        operation_id="list_summaries",
+        parameters=[SummaryFilterSerializer],
+        responses=SummarySerializer(many=True),
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        given = validated(SummaryFilterSerializer, request.query_params)
+        summaries = self.member.study.summaries
+        wanted = summaries.filter(**{_LOOKUPS[name]: value for name, value in given.items()})
+        ids = self.paginate_queryset(wanted.order_by("pk").values_list("pk", flat=True))
+        rows = [
+            {"id": record.document.id, **summary_keys(record.summary, judgements=False)}
+            for record in summary_records(summaries.filter(pk__in=ids or []))
+            if record.summary
+        ]
+        return self.get_paginated_response(SummarySerializer(rows, many=True).data)

@@ -1,0 +1,62 @@
+"""A study's documents and summaries, to browse."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Count, Q, QuerySet
+from django.db.models.functions import Left
+
+from annotation.formats.records import Record
+from annotation.models import Document, Run, Study, Summary
+from annotation.queries.consistency import consistent_read
+from annotation.queries.records import stored_summaries
+
+
+@dataclass(frozen=True, slots=True)
+class Holdings:
+    documents: int
+    references: int
+    imported: int
+    generated: int
+    items: int
+
+
+def holdings(study: Study) -> Holdings:
+    return Holdings(
+        **study.documents.aggregate(documents=Count("pk"), references=Count("reference")),
+        **study.summaries.aggregate(
+            imported=Count("pk", filter=Q(run=None)), generated=Count("run"), items=Count("item")
+        ),
+    )
+
+
+def find_documents(study: Study, words: str = "") -> QuerySet[Document]:
+    documents = study.documents.order_by("pk")
+    if words:
+        documents = documents.filter(Q(key__icontains=words) | Q(source__icontains=words))
+    return documents
+
+
+def document_rows(ids: Sequence[int]) -> QuerySet[Any, Any]:
+    """For one page of the list, since counting every document's summaries would be slow."""
+    return (
+        Document.objects.filter(pk__in=ids)
+        .order_by("pk")
+        .values("pk", "key", opening=Left("source", 200), has_reference=Q(reference__isnull=False))
+        .annotate(
+            imported=Count("summaries", filter=Q(summaries__run=None)),
+            generated=Count("summaries__run"),
+        )
+    )
+
+
+def runs_of(document: Document) -> QuerySet[Run]:
+    """Those that generated candidates for it, each with their `count`."""
+    runs = Run.objects.filter(candidates__document=document)
+    return runs.annotate(count=Count("candidates")).order_by("number")
+
+
+def summary_records(summaries: QuerySet[Summary]) -> list[Record]:
+    with consistent_read():
+        return [stored.record for stored in stored_summaries(summaries)]

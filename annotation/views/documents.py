@@ -1,0 +1,88 @@
+"""The Data page, and a document's page."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotation.actions.uploads import keep_upload
+from annotation.errors import http_status
+from annotation.formats import limits
+from annotation.formats.records import FAITHBENCH, EntityRecord, SummaryRecord
+from annotation.models import Role
+from annotation.queries.access import Member
+from annotation.queries.documents import (
+    document_rows,
+    find_documents,
+    holdings,
+    runs_of,
+    summary_records,
+)
+from annotation.views.access import study_page
+from pipeline.errors import NehrError
+
+_DOCUMENTS_A_PAGE = 50
+_SUMMARIES_A_PAGE = 20
+
+
+@study_page(Role.ADMIN, methods=("GET", "POST"))
+def data(request: HttpRequest, member: Member) -> HttpResponse:
+    study, status = member.study, 200
+    if request.method == "POST":
+        try:
+            token = keep_upload(member, request.FILES.getlist("file"))
+            return redirect("upload", study.slug, token)
+        except NehrError as error:
+            messages.error(request, str(error))
+            status = http_status(error)
+    words = request.GET.get("q", "").strip()[:200]
+    ids = find_documents(study, words).values_list("pk", flat=True)
+    page = Paginator(ids, _DOCUMENTS_A_PAGE).get_page(request.GET.get("page"))
+    context = {
+        "holdings": holdings(study),
+        "words": words,
+        "page": page,
+        "documents": document_rows(list(page)),
+        "limits": limits,
+        "most_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
+    }
+    return render(request, "data/data.html", context, status=status)
+
+
+@study_page(Role.ADMIN)
+def document(request: HttpRequest, member: Member, document_id: int) -> HttpResponse:
+    found = get_object_or_404(member.study.documents, pk=document_id)
+    # Candidates that no selector picked are on their run's page.
+    shown = found.summaries.filter(Q(run=None) | Q(selections__isnull=False)).distinct()
+    ids = shown.order_by("pk").values_list("pk", flat=True)
+    page = Paginator(ids, _SUMMARIES_A_PAGE).get_page(request.GET.get("page"))
+    records = summary_records(found.summaries.filter(pk__in=list(page)))
+    context = {
+        "document": found,
+        "metadata": sorted(found.metadata.items()),
+        "runs": runs_of(found),
+        "page": page,
+        "summaries": [_card(record.summary) for record in records if record.summary],
+    }
+    return render(request, "data/document.html", context)
+
+
+def _card(summary: SummaryRecord) -> dict[str, Any]:
+    metadata = sorted(pair for pair in summary.metadata.items() if pair[0] != FAITHBENCH)
+    return {"summary": summary, "pieces": list(_pieces(summary)), "metadata": metadata}
+
+
+def _pieces(summary: SummaryRecord) -> Iterator[tuple[str, EntityRecord | None]]:
+    """The text, cut at its entities. Of two that overlap, the first is shown."""
+    end = 0
+    for entity in sorted(summary.own_entities, key=lambda e: (e.start, -e.end)):
+        if entity.start >= end:
+            yield summary.text[end : entity.start], None
+            yield summary.text[entity.start : entity.end], entity
+            end = entity.end
+    yield summary.text[end:], None

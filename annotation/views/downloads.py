@@ -1,0 +1,19 @@
+"""An export as a reply, for the page and the API alike."""
+
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+from annotation.actions.downloads import admit_download
+from annotation.formats.writing.options import ExportOptions
+from annotation.queries.access import Member
+from annotation.queries.exports import export_text
+
+
+def export_response(member: Member, options: ExportOptions) -> StreamingHttpResponse:
+    admit_download(member.study, member.user)
+    disposition = content_disposition_header(True, options.file_name(member.study.slug))
+    return StreamingHttpResponse(
+        export_text(member.study, options),
+        content_type=f"{options.media_type}; charset=utf-8",
+        headers={"Content-Disposition": disposition},
+    )
