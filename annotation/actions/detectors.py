@@ -19,6 +19,10 @@ def declare_detector(study: Study, detector: Detector) -> None:
     _rewrite(study, lambda declared: [*declared, detector])
 
 
+def replace_detectors(study: Study, detectors: Iterable[Detector]) -> None:
+    _rewrite(study, lambda declared: detectors)
+
+
 def remove_detector(study: Study, name: str) -> None:
     if name not in {detector.name for detector in declared_detectors(study)}:
         raise NotFound(f'This study declares no detector "{name}".')

@@ -63,7 +63,7 @@ def divide(above: Floats, below: Floats) -> Floats:
 def _tail(documents: int) -> float:
     """Φ(−√(n/(n−1))·t), where t is Student's quantile with n − 1 degrees of freedom.
 
-    The share of draws beyond each end of the expanded percentile interval (Hesterberg 2015).
+    The share of draws beyond each end of the expanded percentile interval (Hesterberg 2014).
     Cutting off a plain 2.5% is too narrow in a small study.
 
     >>> round(_tail(10), 4), round(_tail(1000), 3)

@@ -1,6 +1,8 @@
 """A figure with its 95% interval, or the reason why there is none."""
 
 import math
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 
@@ -29,8 +31,8 @@ def few_documents(documents: int) -> str | None:
     return None
 
 
-def wilson_interval(hits: int, n: int) -> tuple[float, float]:
-    """(p + z²/2n ± z·√(p(1−p)/n + z²/4n²)) / (1 + z²/n), for p = hits/n and n > 0.
+def wilson_interval(p: float, n: float) -> tuple[float, float]:
+    """(p + z²/2n ± z·√(p(1−p)/n + z²/4n²)) / (1 + z²/n), for a share p of n > 0.
 
     Wilson 1927. Unlike the bootstrap's, it keeps a width when the share is 0 or 1.
 
@@ -38,19 +40,33 @@ def wilson_interval(hits: int, n: int) -> tuple[float, float]:
     [0.0, 0.071]
     """
     z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
-    p = hits / n
     centre = p + z**2 / (2 * n)
     margin = z * math.sqrt(p * (1 - p) / n + z**2 / (4 * n**2))
     scale = 1 + z**2 / n
     return (
-        0.0 if hits == 0 else (centre - margin) / scale,
-        1.0 if hits == n else (centre + margin) / scale,
+        0.0 if p == 0 else (centre - margin) / scale,
+        1.0 if p == 1 else (centre + margin) / scale,
     )
 
 
-def summary_percentage(hits: int, n: int, documents: int, undefined: str) -> Estimate:
-    """A share of summaries, from 0 to 100, with its Wilson interval."""
-    if not n:
+def summary_percentage(summaries: Sequence[tuple[int, bool]], undefined: str) -> Estimate:
+    """A share of summaries, from 0 to 100, given each one's document and whether it counts."""
+    if not summaries:
         return Estimate(None, undefined=undefined)
-    low, high = wilson_interval(hits, n)
-    return Estimate(100 * hits / n, (100 * low, 100 * high), n, documents)
+    sizes = Counter(document for document, _ in summaries)
+    hits = Counter(document for document, hit in summaries if hit)
+    n = len(summaries)
+    low, high = wilson_interval(hits.total() / n, _effective_size(sizes, hits))
+    return Estimate(100 * hits.total() / n, (100 * low, 100 * high), n, len(sizes))
+
+
+def _effective_size(sizes: Counter[int], hits: Counter[int]) -> float:
+    """n / deff (Kish 1965), kept between the numbers of documents and of summaries.
+
+    Summaries of one document tend to fail together, and then tell less than their number.
+    deff is the share's variance over documents, divided by its binomial variance.
+    """
+    n, total = sizes.total(), hits.total()
+    spread = sum((n * hits[document] - total * size) ** 2 for document, size in sizes.items())
+    effective = n * n * total * (n - total) / spread if spread else 0
+    return min(max(effective, len(sizes)), n)

@@ -120,7 +120,7 @@ class JudgedItem:
     systems: tuple[str, ...] = ()
     """Several where identical summaries were labelled once."""
     sample: int | None = None
-    """The number of the draw that put it up, if one did."""
+    """The number of the draw that put it up, or of the earlier one that this draw extends."""
     design: str = ""
     all_entities: bool = True
     """False where only some of a summary's entities are, or could have been, asked about."""

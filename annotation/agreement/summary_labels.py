@@ -104,9 +104,8 @@ def _pooled(readings: Sequence[Readings], pooling: Pooling) -> dict[str, int]:
 
 
 def _hallucinated(decided: _Decided) -> Estimate:
-    documents = len({item.document for item, _ in decided})
-    hits = sum(side for _, side in decided)
-    return summary_percentage(hits, len(decided), documents, "No summary has a pooled label.")
+    sides = [(item.document, side) for item, side in decided]
+    return summary_percentage(sides, "No summary has a pooled label.")
 
 
 def _detector_results(

@@ -66,7 +66,7 @@ def system_scores(system: System, bootstrap: Bootstrap) -> SystemScores:
         nehr=mean(lambda s: s.nehr, "No summary has an entity."),
         nehr_exact=mean(lambda s: s.nehr_exact, "No summary has an entity."),
         hallucinated_summaries=summary_percentage(
-            sum(bool(s.nehr) for s in summaries), len(summaries), documents, _UNSCORED
+            [(s.document, bool(s.nehr)) for s in summaries], _UNSCORED
         ),
         entities_per_summary=mean(lambda s: s.entities, _UNSCORED),
     )

@@ -1,8 +1,7 @@
 """Reads what people have judged in a study, in a fixed number of queries."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -30,9 +29,8 @@ from annotation.models import (
     Study,
     Verdict,
 )
-from annotation.queries.system_scores import UNNAMED
+from annotation.queries.item_systems import ItemSystems
 from pipeline.entities import MatchKind
-from pipeline.selection import Selector
 
 Namer = Callable[[int], str]
 """From an annotator's id to the name that the report gives them."""
@@ -59,9 +57,13 @@ def judged_items(
         )
     )
     samples = {sample.pk: sample for sample in study.samples.select_related("run")}
+    frames = _frames(samples.values())
     entities, partly_asked = _entities(study, summaries, name)
     readers, readings, marks = _readers(study, name), _readings(study, name), _marks(study, name)
-    systems = _Systems.of(summaries, samples)
+    systems = ItemSystems(samples.values())
+    for row in summaries:
+        names = row["item__systems"] or [row["system"]]
+        systems.add(row["pk"], names, row["run__number"], samples.get(row["item__sample"]))
 
     def item(row: dict[str, Any]) -> JudgedItem:
         pk, sample = row["pk"], samples.get(row["item__sample"])
@@ -71,8 +73,8 @@ def judged_items(
             id=pk,
             document=row["document"],
             entities=tuple(entities[pk]),
-            systems=systems.counted_for(row),
-            sample=sample.number if sample else None,
+            systems=systems.of(pk),
+            sample=frames[sample.pk] if sample else None,
             design=design,
             all_entities=bool(tagged) and design != BALANCED and pk not in partly_asked,
             finished=row["item__finished"] is not False,
@@ -92,40 +94,13 @@ def judged_items(
     return tuple(map(item, summaries))
 
 
-@dataclass(frozen=True)
-class _Systems:
-    """Which systems an item counts for.
-
-    Its text may also be the pick of a selector that nobody set out to study. The few items on
-    which that selector happens to coincide would misrepresent it.
-    """
-
-    samples: dict[int, Sample]
-    several_runs: bool
-
-    @classmethod
-    def of(cls, summaries: Sequence[dict[str, Any]], samples: dict[int, Sample]) -> "_Systems":
-        return cls(samples, len({row["run__number"] for row in summaries} - {None}) > 1)
-
-    def counted_for(self, row: dict[str, Any]) -> tuple[str, ...]:
-        names = row["item__systems"] or [row["system"]]
-        sample = self.samples.get(row["item__sample"])
-        if sample and _asked(sample):
-            # These designs take every summary that they can, so they would have taken this one.
-            wide = [s for s in self.samples.values() if s.design in ("all", "paired")]
-            studied = {name for asking in (sample, *wide) for name in _asked(asking)}
-            names = [name for name in names if name in studied]
-        run = row["run__number"] or (sample.run.number if sample and sample.run else None)
-        return tuple(sorted({self._shown(name, run) for name in names}))
-
-    def _shown(self, name: str, run: int | None) -> str:
-        if self.several_runs and run and name in list(Selector):
-            return f"{name} (run {run})"
-        return name or UNNAMED
-
-
-def _asked(sample: Sample) -> Collection[str]:
-    return sample.parameters.get("systems") or ()
+def _frames(samples: Iterable[Sample]) -> dict[int, int]:
+    """For each draw, the number of the first like it: together they sample one population."""
+    first: dict[object, int] = {}
+    return {
+        s.pk: first.setdefault((s.design, s.run_id, str(s.parameters.get("systems"))), s.number)
+        for s in sorted(samples, key=lambda sample: sample.number)
+    }
 
 
 def _entities(

@@ -9,9 +9,8 @@ from annotation.agreement.detectors import read_score
 from annotation.agreement.judged import ScoredSummary, System
 from annotation.errors import NotFound
 from annotation.models import Item, Run, Selection, Study, Summary
+from annotation.wording import UNNAMED
 from pipeline.selection import Selector
-
-UNNAMED = "(unnamed)"
 
 # As in the paper: the baselines, then its method, then the oracles.
 _ORDER: list[str] = [

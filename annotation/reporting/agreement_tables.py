@@ -9,7 +9,8 @@ from annotation.agreement.raters import Agreement, PairAgreement
 from annotation.agreement.report import Report
 from annotation.reporting import caveats
 from annotation.reporting.subsets import Entities, Summaries
-from annotation.reporting.table import Cell, Row, Table, counted, short_name
+from annotation.reporting.table import Cell, Row, Table, short_name
+from annotation.wording import counted
 from pipeline.entities import MatchKind
 
 AXIS_TITLES = {Axis.ORIGIN: "Origin", Axis.IN_DOCUMENT: "In document", Axis.USAGE: "Usage"}

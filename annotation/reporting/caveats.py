@@ -3,7 +3,7 @@
 from annotation.agreement.counts import Counts
 from annotation.agreement.judged import BALANCED, HARD
 from annotation.agreement.summary_labels import SummaryFindings
-from annotation.reporting.table import counted
+from annotation.wording import counted
 
 
 def simulated(counts: Counts) -> str:
@@ -45,7 +45,7 @@ def hard_cases(counts: Counts) -> str:
     if not (summaries := counts.designs.get(HARD)):
         return ""
     return (
-        f"Includes {counted(summaries, 'summary', 'summaries')} chosen because detectors "
+        f"Includes {counted(summaries, 'summary')} chosen because detectors "
         "disagree on them, which are harder than ordinary ones."
     )
 
@@ -55,6 +55,6 @@ def assumed_readers(findings: SummaryFindings) -> str:
         return ""
     return (
         "FaithBench's files don't say who read a summary without marking it. For "
-        f"{counted(findings.readers_assumed, 'summary', 'summaries')}, everyone who marked "
+        f"{counted(findings.readers_assumed, 'summary')}, everyone who marked "
         "anything in the batch is taken as a reader."
     )

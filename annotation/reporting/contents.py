@@ -22,6 +22,11 @@ class Section:
     title: str
     parts: Sequence[Part]
 
+    @property
+    def awaited(self) -> bool:
+        """It has no figure yet, so it goes last."""
+        return not any(isinstance(part, Table) and part.rows for part in self.parts)
+
 
 @dataclass(frozen=True, slots=True)
 class Contents:
@@ -66,7 +71,8 @@ def report_contents(report: Report) -> Contents:
         _section("summaries", "Whole summaries", summaries),
         _section("counts", "Counts", counts),
     ]
-    return Contents([section for section in sections if section.parts])
+    shown = [section for section in sections if section.parts]
+    return Contents(sorted(shown, key=lambda section: section.awaited))
 
 
 def _section(key: str, title: str, parts: Iterable[Part | None], caveat: str = "") -> Section:

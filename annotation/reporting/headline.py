@@ -9,7 +9,8 @@ from annotation.agreement.report import Report
 from annotation.labels import Origin
 from annotation.reporting.agreement_tables import Question, group_cells, kappa_cell, questions
 from annotation.reporting.subsets import Entities, Summaries, side_name
-from annotation.reporting.table import Cell, counted
+from annotation.reporting.table import Cell
+from annotation.wording import counted
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +26,7 @@ def progress(report: Report) -> str:
     if not counts.summaries:
         return "Nothing is up for annotation yet."
     return (
-        f"{counts.finished:,} of {counted(counts.summaries, 'summary', 'summaries')} finished, "
+        f"{counts.finished:,} of {counted(counts.summaries, 'summary')} finished, "
         f"from {counted(counts.documents, 'document')}, "
         f"by {counted(len(counts.annotators), 'annotator')}."
     )
@@ -34,7 +35,7 @@ def progress(report: Report) -> str:
 def headlines(report: Report) -> Iterator[Headline]:
     for axis, question in zip(Axis, questions(report.agreement), strict=True):
         if axis is not Axis.IN_DOCUMENT and question.agreement.alpha_estimate.n:
-            yield _agreement(f"Agreement on {axis}", question, "entity", "entities")
+            yield _agreement(f"Agreement on {axis}", question, "entity")
     yield from _entity_findings(report)
     for found in report.summaries:
         if found.basis is Basis.TEXT and found.hallucinated.n:
@@ -44,12 +45,12 @@ def headlines(report: Report) -> Iterator[Headline]:
             yield Headline("Hallucinated summaries", cell, "%", sentence)
         if found.basis is Basis.TEXT and found.label_agreement.alpha_estimate.n:
             question = Question("", found.label_agreement, Summaries())
-            yield _agreement("Agreement on summaries", question, "summary", "summaries")
+            yield _agreement("Agreement on summaries", question, "summary")
 
 
-def _agreement(title: str, question: Question, one: str, many: str) -> Headline:
+def _agreement(title: str, question: Question, unit: str) -> Headline:
     pairs = [pair for pair in question.pairs if pair.n]
-    units = counted(question.agreement.alpha_estimate.n, one, many)
+    units = counted(question.agreement.alpha_estimate.n, unit)
     if len(pairs) == 1:
         cell, name = kappa_cell(question, pairs[0]), "Cohen's kappa"
     else:
@@ -70,7 +71,7 @@ def _entity_findings(report: Report) -> Iterator[Headline]:
         "Hallucinated entities",
         Cell.of(findings.origins[Origin.HALLUCINATION].of_all, 1, found),
         "%",
-        f"Of {counted(findings.n, 'entity', 'entities')} with a final origin{how}.",
+        f"Of {counted(findings.n, 'entity')} with a final origin{how}.",
     )
     if findings.signals and findings.signals[0].result.recall.n:
         result = findings.signals[0].result

@@ -9,7 +9,8 @@ from annotation.agreement.usage import UsageColumn
 from annotation.labels import Origin, Usage
 from annotation.reporting import caveats
 from annotation.reporting.subsets import FINAL, STATE_TITLES, Entities
-from annotation.reporting.table import Cell, Row, Table, counted, short_name
+from annotation.reporting.table import Cell, Row, Table, short_name
+from annotation.wording import counted
 from pipeline.entities import MatchKind
 
 _MEASURES = {"nehr": "NEHR: no match", "nehr_exact": "NEHR, exact: no exact match"}
@@ -22,13 +23,14 @@ def _in_scope(table: Table, report: Report, findings: OriginFindings) -> Table:
     key, title = table.key, table.title
     notes = [caveats.simulated(counts), *table.notes]
     if findings.weighted:
-        key, title = f"{key}-weighted-{sample}", f"{title}, sample {sample} weighted"
+        key, title = f"{key}-weighted-{sample}", f"{title}, draw {sample} weighted"
         notes.append(
             "Each entity is weighted by the inverse of its chance of being drawn, so these are "
-            "estimates for all the summaries that the draw could reach. Counts are as sampled."
+            "estimates for all the summaries that the draw could reach. Counts are as sampled. "
+            "Any later balanced draw from the same summaries is part of it."
         )
     elif sample:
-        key, title = f"{key}-sample-{sample}", f"{title}, sample {sample} as drawn"
+        key, title = f"{key}-draw-{sample}", f"{title}, draw {sample} as sampled"
         notes.append(caveats.oversampled(counts))
     else:
         notes += [caveats.oversampled(counts), caveats.hard_cases(counts)]
@@ -151,11 +153,11 @@ def _judged(column: UsageColumn, *systems: str) -> Entities:
 def _usage_notes(report: Report) -> list[str]:
     usage = report.usage
     notes = {
-        f"It leaves out {counted(usage.unresolved, 'entity', 'entities')} whose usage is not "
+        f"It leaves out {counted(usage.unresolved, 'entity')} whose usage is not "
         "settled.": usage.unresolved,
-        f"{counted(usage.shared, 'summary counts', 'summaries count')} for several systems, "
-        "which gave the same text.": usage.shared,
-        f"Left out: {counted(usage.partly_labelled, 'summary', 'summaries')} of which only some "
+        f"Counted for each of several systems, which gave the same text: "
+        f"{counted(usage.shared, 'summary')}.": usage.shared,
+        f"Left out: {counted(usage.partly_labelled, 'summary')} of which only some "
         "entities were asked about.": usage.partly_labelled,
     }
     return [

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from annotation.agreement.raters import PairAgreement
 from annotation.reporting.agreement_tables import Question
-from annotation.reporting.svg import CHARACTER_WIDTH, Canvas, Plot
+from annotation.reporting.svg import CHARACTER_WIDTH, Canvas, Plot, round_ticks
 from annotation.reporting.table import Cell, Row, Table
 
 MOST_MATRICES = 6
@@ -56,11 +56,7 @@ def _short(label: str, length: int = _LONGEST_LABEL) -> str:
 def _ticks(rows: Sequence[Row], span: tuple[float, float]) -> list[float]:
     cells = [row.cells[0] for row in rows]
     values = [*span, *(v for c in cells for v in (c.value, *(c.interval or ())) if v is not None)]
-    low, high = min(values), max(values)
-    rough = (high - low) / 7
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = next(m * power for m in (1, 2, 5, 10) if m * power >= rough)
-    return [step * n for n in range(math.floor(low / step), math.ceil(high / step - 1e-9) + 1)]
+    return round_ticks(min(values), max(values))
 
 
 def _draw_scale(

@@ -123,7 +123,7 @@ class Entities:
             ("Rule", [self.rule]),
             ("Type", [self.type]),
             ("System", self.system),
-            ("Sample", [str(self.sample or "")]),
+            ("Draw", [str(self.sample or "")]),
             ("Labelled by", [self.by]),
             ("Answer", [self.status.replace("_", " ")]),
         )

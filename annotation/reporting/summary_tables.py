@@ -15,7 +15,8 @@ from annotation.reporting.agreement_tables import (
     pair_table,
 )
 from annotation.reporting.subsets import Summaries, side_name
-from annotation.reporting.table import Cell, Row, Table, counted
+from annotation.reporting.table import Cell, Row, Table
+from annotation.wording import counted
 
 _ENTITIES_ONLY = (
     "From entity labels alone (incorrect is unwanted, unsure is questionable, inferable and "
@@ -69,7 +70,7 @@ def _pooled(findings: SummaryFindings, scope: Summaries) -> Table:
 
 
 def _binary_notes(report: Report, findings: SummaryFindings) -> list[str]:
-    undecided = counted(findings.undecided, "summary", "summaries")
+    undecided = counted(findings.undecided, "summary")
     return [
         report.binary_rule.statement,
         f"Left out: {undecided} on which the readers split evenly." if findings.undecided else "",

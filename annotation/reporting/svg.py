@@ -4,6 +4,7 @@ Each shape has its light colour as an attribute and the name of that colour as i
 page's stylesheet recolours those classes; a downloaded file brings a rule for dark screens.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
@@ -98,6 +99,18 @@ class Plot:
             f'font-family="Helvetica, Arial, sans-serif" font-size="13">'
             f"{head}{''.join(canvas.shapes)}</svg>"
         )
+
+
+def round_ticks(low: float, high: float) -> list[float]:
+    """A few round numbers, evenly spaced, that span from `low` to a greater `high`.
+
+    >>> round_ticks(3, 47)
+    [0.0, 10.0, 20.0, 30.0, 40.0, 50.0]
+    """
+    rough = (high - low) / 7
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(m * power for m in (1, 2, 5, 10) if m * power >= rough)
+    return [step * n for n in range(math.floor(low / step), math.ceil(high / step - 1e-9) + 1)]
 
 
 def _paint(colour: str) -> str:

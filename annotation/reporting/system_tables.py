@@ -6,7 +6,8 @@ from dataclasses import replace
 from annotation.agreement.report import Report
 from annotation.agreement.systems import SystemScores
 from annotation.reporting.subsets import SystemSummaries
-from annotation.reporting.table import Cell, Row, Table, counted
+from annotation.reporting.table import Cell, Row, Table
+from annotation.wording import counted
 from pipeline.selection import Selector
 
 _ORACLES = (Selector.MAX_ROUGE, Selector.MIN_ROUGE)
@@ -62,7 +63,7 @@ def _table(
         for s in systems
         if s.n
     ]
-    not_scored = f"{counted(unscored, 'summary is', 'summaries are')} not scored yet: start a run."
+    not_scored = f"Not scored yet: {counted(unscored, 'summary')}. Score them in a run."
     notes = [
         f"The selectors' picks are from run {run}." if generated else "",
         'Summaries with no entity are left out of NEHR, and counted under "No entity". '

@@ -111,11 +111,3 @@ def short_name(annotator: str) -> str:
     ('01234567', 'a1')
     """
     return annotator[:8] if re.fullmatch("[0-9a-f]{32}", annotator) else annotator
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    """
-    >>> counted(1, "label"), counted(1200, "summary", "summaries")
-    ('1 label', '1,200 summaries')
-    """
-    return f"{number:,} {one if number == 1 else many or one + 's'}"

@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from annotation.formats.writing.tidy import as_text
 from annotation.reporting.table import Cell, Footnotes, Table
 
 _TERMINAL_WIDTH = 100
@@ -183,10 +184,6 @@ def _latex_heading(heading: str, wide: bool) -> str:
     if not wide or len(lines) < 2:
         return latex_text(heading)
     return r"\shortstack[r]{" + r"\\".join(lines) + "}"
-
-
-def as_text(text: str) -> str:
-    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
 
 
 def _csv(rows: Iterable[Sequence[object]]) -> str:

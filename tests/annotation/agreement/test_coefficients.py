@@ -12,7 +12,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from annotation.agreement.bootstrap import Bootstrap
 from annotation.agreement.coefficients import cohen_kappas, gwet_ac1
-from annotation.agreement.estimates import wilson_interval
+from annotation.agreement.estimates import summary_percentage, wilson_interval
 from annotation.agreement.raters import MISSING, Ratings, agreement
 
 LINES = (Path(__file__).parents[2] / "cases" / "agreement.jsonl").read_text().splitlines()
@@ -104,4 +104,11 @@ def test_ac1_counts_the_classes_that_nobody_used():
 def test_wilson_interval_is_statsmodels(n, share):
     hits = round(n * share)
     expected = proportion_confint(hits, n, method="wilson")
-    assert wilson_interval(hits, n) == pytest.approx(expected, abs=1e-12)
+    assert wilson_interval(hits / n, n) == pytest.approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize("copies", [1, 10])
+def test_summaries_that_fail_together_count_as_one_document_in_wilsons_interval(copies):
+    summaries = [(document, document < 12) for document in range(40)] * copies
+    expected = [100 * bound for bound in proportion_confint(12, 40, method="wilson")]
+    assert summary_percentage(summaries, "").interval == pytest.approx(expected)

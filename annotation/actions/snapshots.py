@@ -1,0 +1,109 @@
+"""Freezes a study into a snapshot."""
+
+import hashlib
+import io
+import json
+import re
+import shlex
+from dataclasses import asdict
+from functools import partial
+from importlib.metadata import version
+from typing import TYPE_CHECKING
+
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from annotation.errors import Conflict
+from annotation.formats import snapshot as layout
+from annotation.formats.writing.options import ExportFormat, ExportOptions, Labels
+from annotation.models import Snapshot, Study
+from annotation.queries.consistency import consistent_read
+from annotation.queries.exports import export_text, pseudonym
+from annotation.queries.guidelines import guidelines_markdown
+from annotation.queries.report import ReportOptions, study_report
+from annotation.queries.snapshots import named_snapshot, study_facts
+from annotation.reporting.facts import StudyFacts
+from pipeline.errors import NehrError
+
+if TYPE_CHECKING:
+    from annotation.agreement.report import Report
+
+NAME = re.compile(r"[A-Za-z0-9_-]{1,100}")
+
+_LIBRARIES = ("nehr-annotator", "numpy", "scikit-learn", "scipy")
+_LARGEST_ARCHIVE = 500_000_000
+"""Well within what both databases can hold in one value."""
+
+
+def take_snapshot(study: Study, name: str, options: ReportOptions, pseudonyms: bool) -> Snapshot:
+    if not NAME.fullmatch(name):
+        raise NehrError(
+            f'"{name}" can\'t name a snapshot: use up to 100 letters, digits, "-" and "_".'
+        )
+    taken = Conflict(
+        f'There is a snapshot "{name}" already, and it never changes. Choose another name.'
+    )
+    if study.snapshots.filter(name=name).exists():
+        raise taken
+    with consistent_read():
+        archive, methods = _freeze(Study.objects.get(pk=study.pk), name, options, pseudonyms)
+    if len(archive) > _LARGEST_ARCHIVE:
+        raise NehrError(
+            "This snapshot would be over 500 MB. Keep an export and the report instead."
+        )
+    try:
+        with transaction.atomic():
+            study.snapshots.create(
+                name=name,
+                archive=archive,
+                checksum=hashlib.sha256(archive).hexdigest(),
+                pseudonyms=pseudonyms,
+                methods=methods,
+            )
+    except IntegrityError:
+        raise taken from None
+    return named_snapshot(study, name)
+
+
+def _freeze(study: Study, name: str, options: ReportOptions, pseudonyms: bool) -> tuple[bytes, str]:
+    # These load numpy, which the site doesn't need until now.
+    from annotation.reporting.archive import report_files
+    from annotation.reporting.methods import methods_paragraph
+
+    report = study_report(study, options, partial(pseudonym, study) if pseudonyms else str)
+    facts = study_facts(study)
+    methods = methods_paragraph(report, facts, version("nehr-annotator"))
+    texts = [
+        (layout.MANIFEST, _manifest(study, name, report, facts, pseudonyms)),
+        ("methods.txt", f"{methods}\n"),
+        (layout.GUIDELINES, guidelines_markdown(study)),
+        *report_files(report, study.title),
+    ]
+    data = export_text(study, ExportOptions(ExportFormat.JSONL, Labels.ALL, pseudonyms))
+    archive = io.BytesIO()
+    layout.write_archive(archive, [*((path, [text]) for path, text in texts), (layout.DATA, data)])
+    return archive.getvalue(), methods
+
+
+def _manifest(
+    study: Study, name: str, report: "Report", facts: StudyFacts, pseudonyms: bool
+) -> str:
+    rule = report.binary_rule
+    command = [
+        *("nehr", "report", "STUDY", "--format", "json"),
+        *(("--run", str(report.run)) if report.run else ()),
+        *("--pooling", rule.pooling, "--hallucinated-from", rule.hallucinated_from),
+    ]
+    manifest = {
+        "version": layout.VERSION,
+        "name": name,
+        "study": study.slug,
+        "title": study.title,
+        "created_at": timezone.now().isoformat(timespec="seconds"),
+        "pseudonyms": pseudonyms,
+        "report_command": shlex.join(command),
+        "libraries": {library: version(library) for library in _LIBRARIES},
+        "detectors": study.detectors,
+        **asdict(facts),
+    }
+    return json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"

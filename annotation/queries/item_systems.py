@@ -1,0 +1,63 @@
+"""Which systems an item counts for in the report."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from annotation.models import Sample
+from annotation.sampling.plan import Design
+from annotation.wording import UNNAMED
+from pipeline.selection import Selector
+
+_SELECTOR = re.compile(rf"({'|'.join(Selector)})(?: \(run (\d{{1,9}})\))?")
+
+
+class _System(NamedTuple):
+    name: str
+    run: int | None
+    """Of a selector: one run's picks are not another's."""
+
+
+class ItemSystems:
+    """An item's text may also be the pick of a selector that nobody set out to study.
+
+    The few items on which that selector happens to coincide would misrepresent it, so an item
+    counts only for what its own draw asked for, or a draw that would have taken it.
+    """
+
+    def __init__(self, samples: Iterable[Sample]) -> None:
+        self._asked = {
+            sample: {_system(name, _run(sample)) for name in sample.parameters.get("systems") or ()}
+            for sample in samples
+        }
+        wide = (s for s in self._asked if s.design in (Design.ALL, Design.PAIRED))
+        self._always = {system for sample in wide for system in self._asked[sample]}
+        self._systems: dict[int, set[_System]] = {}
+        self._runs: set[int] = set()
+
+    def add(
+        self, summary: int, names: Sequence[str], run: int | None, sample: Sample | None
+    ) -> None:
+        systems = {_system(name, run or _run(sample)) for name in names}
+        if sample and (asked := self._asked[sample]):
+            systems &= asked | self._always
+        self._systems[summary] = systems
+        self._runs |= {system.run for system in systems if system.run}
+
+    def of(self, summary: int) -> tuple[str, ...]:
+        """Once all are added. A selector is named with its run if the items have several."""
+        shown = (
+            f"{name} (run {run})" if run and len(self._runs) > 1 else name or UNNAMED
+            for name, run in self._systems[summary]
+        )
+        return tuple(sorted(set(shown)))
+
+
+def _run(sample: Sample | None) -> int | None:
+    return sample.run.number if sample and sample.run else None
+
+
+def _system(name: str, run: int | None) -> _System:
+    if selector := _SELECTOR.fullmatch(name):
+        return _System(selector[1], int(selector[2]) if selector[2] else run)
+    return _System(name, None)

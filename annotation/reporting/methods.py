@@ -1,0 +1,140 @@
+"""A paragraph for a paper's methods section, filled in from what a study records."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from annotation.agreement.judged import Axis
+from annotation.agreement.pooling import Basis
+from annotation.agreement.report import Report
+from annotation.reporting import caveats
+from annotation.reporting.facts import RunFacts, SampleFacts, StudyFacts
+from annotation.reporting.table import Cell
+from annotation.wording import counted, listed
+
+_DESIGNS = {
+    "all": "we took all {eligible} summaries{of}",
+    "random": "we drew {drawn} of the {eligible} summaries{of} at random (seed {seed})",
+    "balanced": "we drew {drawn} of the {eligible} summaries{of} that have entities both with and "
+    "without an exact match, and in each equally many of both kinds (seed {seed})",
+    "paired": "we compared the summaries{of} blind, on {drawn} of {eligible} documents "
+    "(seed {seed}); identical summaries were labelled once",
+    "hard": "we took, of {eligible} summaries{of}, the {drawn} on which detectors' votes had the "
+    "highest entropy (ties broken with seed {seed})",
+}
+
+
+def methods_paragraph(report: Report, facts: StudyFacts, version: str) -> str:
+    used = {report.run, *(sample.run for sample in facts.samples)}
+    scoring = [run for run in facts.runs if run.configuration.get("score_only")]
+    runs = [run for run in facts.runs if run.number in used or run in scoring]
+    sentences = [
+        f"We used nehr {version} on {counted(facts.documents, 'document')}.",
+        *map(_run, runs),
+        *_systems(report),
+        *map(_sample, facts.samples),
+        *_entity_labels(report),
+        *_marks(report),
+        caveats.simulated(report.counts),
+        f"Intervals are 95% expanded percentile intervals from {report.draws:,} bootstrap draws "
+        f"over documents (seed {report.seed}), or Wilson's for percentages of summaries.",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _run(run: RunFacts) -> str:
+    settings = run.configuration
+
+    def model(role: str) -> str:
+        name = str(settings[role])
+        revisions = _mapping(run.provenance.get("revisions")).get(name)
+        known = [str(r)[:7] for r in revisions if r] if isinstance(revisions, list) else []
+        return f"{name} (revision {listed(known)})" if known else name
+
+    steps = []
+    if settings.get("generator") and isinstance(candidates := settings.get("candidates"), list):
+        steps.append(
+            f"{model('generator')} generated {counted(len(candidates), 'candidate')} for each "
+            f"document (seed {settings.get('seed', 0)})"
+        )
+    if settings.get("ner"):
+        steps.append(f"{model('ner')} tagged the entities of summaries that came without them")
+    if settings.get("nli"):
+        steps.append(f"{model('nli')} scored entailment")
+    return f"In run {run.number}, {listed(steps)}." if steps else ""
+
+
+def _mapping(value: object) -> Mapping[str, Any]:
+    """Runs can come from a file, whose records may have any shape."""
+    return value if isinstance(value, Mapping) else {}
+
+
+def _systems(report: Report) -> Iterator[str]:
+    if imported := [system.name for system in report.systems if system.imported]:
+        yield f"Summaries by {listed(imported)} were imported."
+    if any(system.n for system in report.systems):
+        yield (
+            "Each entity was matched against the whole source, exactly or as a variation; NEHR "
+            "(Akani et al., 2023) is the percentage of a summary's entities with no match."
+        )
+
+
+def _sample(sample: SampleFacts) -> str:
+    design = _DESIGNS.get(sample.design, "we took {drawn} of {eligible} summaries{of}").format(
+        drawn=f"{sample.drawn:,}" if isinstance(sample.drawn, int) else "some",
+        eligible=f"{sample.eligible:,}",
+        of=f" of {listed(sample.systems)}" if sample.systems else "",
+        seed=sample.seed,
+    )
+    wanted = sample.annotators
+    each = counted(wanted, "annotator") if isinstance(wanted, int) else "every annotator"
+    return f"For annotation, {design}. Each was given to {each}."
+
+
+def _entity_labels(report: Report) -> Iterator[str]:
+    counts, states = report.counts, report.counts.states
+    labellers = sum(bool(annotator.labels) for annotator in counts.annotators.values())
+    if not labellers:
+        return
+    yield (
+        f"In all, {counted(labellers, 'annotator')} labelled the origin (exact, variation, "
+        "inferable or hallucination) and usage (correct or incorrect) of entities. The final "
+        "label is an adjudicator's verdict or else, on each axis, a strict majority. Of "
+        f"{counted(counts.entities, 'entity')}, {states['adjudicated']:,} had a verdict, "
+        f"{states['not_entity']:,} were judged not to be entities and {states['waiting']:,} were "
+        f"still waiting for labels; the origin of {states['unresolved_origin']:,} and the usage "
+        f"of {states['unresolved_usage']:,} were unresolved."
+    )
+    yield from (_agreement(report, axis) for axis in (Axis.ORIGIN, Axis.USAGE))
+    yield caveats.preselected(counts)
+
+
+def _agreement(report: Report, axis: Axis) -> str:
+    agreement = report.agreement[axis]
+    pairs = sorted((p for p in agreement.pairs if p.kappa is not None), key=lambda p: p.kappa or 0)
+    if not pairs:
+        return f"Cohen's kappa on {axis} is undefined. {agreement.undefined or ''}".strip()
+    low, high = (Cell(pair.kappa, 2, pair.interval) for pair in (pairs[0], pairs[-1]))
+    opening = f"On independent labels of {axis}, Cohen's kappa"
+    if len(pairs) == 1:
+        return f"{opening} was {_figure(low)} (n = {pairs[0].n:,})."
+    alpha = _figure(Cell.of(agreement.alpha_estimate, 2))
+    return (
+        f"{opening} ranged from {low.text} to {high.text} over {counted(len(pairs), 'pair')} of "
+        f"annotators, and Krippendorff's alpha was {alpha} (n = {agreement.alpha_estimate.n:,})."
+    )
+
+
+def _figure(cell: Cell) -> str:
+    return f"{cell.text} {cell.interval_text}".strip()
+
+
+def _marks(report: Report) -> Iterator[str]:
+    for found in report.summaries:
+        if found.basis is Basis.TEXT:
+            yield (
+                f"Readers marked free spans in {counted(found.n, 'summary')} as unwanted, "
+                "questionable or benign (Bao et al., 2025)."
+            )
+            yield caveats.assumed_readers(found)
+    if any(found.n for found in report.summaries):
+        yield report.binary_rule.statement

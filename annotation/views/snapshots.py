@@ -1,0 +1,57 @@
+"""Takes, lists and sends a study's snapshots."""
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from annotation.actions.downloads import admit_download
+from annotation.actions.snapshots import take_snapshot
+from annotation.models import Role
+from annotation.queries.access import Member
+from annotation.queries.snapshots import named_snapshot, snapshots_of
+from annotation.views.access import study_page
+from annotation.views.report import attachment, report_options
+from pipeline.errors import NehrError
+
+
+class SnapshotForm(forms.Form):
+    name = forms.CharField(
+        max_length=100,
+        label_suffix="",
+        help_text='Letters, digits, "-" and "_", such as submitted.',
+    )
+    pseudonyms = forms.BooleanField(
+        required=False,
+        label="Replace annotators' names with pseudonyms",
+        help_text="Their notes and the guidelines stay as they were written.",
+    )
+
+
+@study_page(Role.RESEARCHER, methods=("GET", "POST"))
+def snapshots(request: HttpRequest, member: Member) -> HttpResponse:
+    options = report_options(request)
+    form = SnapshotForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            snapshot = take_snapshot(member.study, options=options, **form.cleaned_data)
+        except NehrError as error:
+            form.add_error(None, str(error))
+        else:
+            messages.success(request, f'The snapshot "{snapshot.name}" is stored.')
+            return redirect("snapshots", member.study.slug)
+    page = Paginator(snapshots_of(member.study), 20).get_page(request.GET.get("page"))
+    context = {"form": form, "page": page, "options": options}
+    return render(request, "report/snapshots.html", context)
+
+
+@study_page(Role.RESEARCHER)
+def snapshot_download(request: HttpRequest, member: Member, name: str) -> HttpResponse:
+    return archive_response(member, name)
+
+
+def archive_response(member: Member, name: str) -> HttpResponse:
+    snapshot = named_snapshot(member.study, name)
+    admit_download(member.study, member.user)
+    return attachment(bytes(snapshot.archive), f"{member.study.slug}-{name}.zip", "application/zip")
