@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import DatabaseError, InterfaceError, OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
 from annotation.errors import Conflict, Unavailable
@@ -15,61 +15,96 @@ from annotation.logs import redact
 OUTAGES = (OperationalError, InterfaceError)
 """What a database raises when it is away, locked or out of space."""
 
+Migration = tuple[str, str]
+"""An app and a migration's name."""
+
 _MIGRATION_LOCK = 0x6E656872  # "nehr"
 
 
+def cause_of(error: Exception) -> str:
+    """A driver's message, fit to quote: one line, with no password."""
+    return redact(str(error)).strip().partition("\n")[0].rstrip(".")
+
+
 def unavailable(error: Exception) -> Unavailable:
-    cause = redact(str(error)).strip().partition("\n")[0].rstrip(".")
     return Unavailable(
-        f"The database can't be used just now ({cause}), so this was not saved. "
+        f"The database can't be used just now ({cause_of(error)}), so this was not saved. "
         "Try again; `nehr doctor` on the server says what is wrong."
     )
 
 
+class Schema:
+    """Which migrations the database has now. One that is newer than the code is refused."""
+
+    def __init__(self) -> None:
+        try:
+            self.executor = MigrationExecutor(connection)
+        except OUTAGES:
+            raise
+        except DatabaseError as error:
+            raise Unavailable(
+                f"{connection.settings_dict['NAME']} can't be read ({cause_of(error)}). If it is "
+                "damaged, move it away and run `nehr restore` with your latest backup."
+            ) from None
+        loader = self.executor.loader
+        own = {key for key in loader.applied_migrations if key[0] == "annotation"}
+        if unknown := own - set(loader.disk_migrations):
+            raise Conflict(
+                f"This database was written by a newer nehr (it has migration {max(unknown)[1]}). "
+                "Upgrade nehr to open it. Nothing was changed."
+            )
+        self.exists = bool(own)
+        self.applied = sorted(key for key in loader.applied_migrations if key in loader.graph)
+        self.pending = bool(self.executor.migration_plan(loader.graph.leaf_nodes()))
+
+    def migrate(self) -> None:
+        self.executor.migrate(self.executor.loader.graph.leaf_nodes())
+
+
 def prepare_database() -> None:
     """Creates the tables, or upgrades a SQLite file after copying it."""
-    if not _pending(MigrationExecutor(connection)):
+    if not Schema().pending:
         return
-    with _migration_lock():
-        executor = MigrationExecutor(connection)  # Another process may have been first.
-        if not _pending(executor):
+    with migration_lock():
+        schema = Schema()  # Another process may have been first.
+        if not schema.pending:
             return
-        if _applied(executor):
-            _keep_a_copy()
-        executor.migrate(executor.loader.graph.leaf_nodes())
+        if schema.exists and connection.vendor != "sqlite":
+            # Other machines may be running the older code on it.
+            raise Conflict(
+                "This database is from an older nehr. Stop the site and its workers, then run "
+                "`nehr migrate`, which makes a backup first. Nothing was changed."
+            )
+        if schema.exists:
+            copy_sqlite_file()
+        schema.migrate()
 
 
-def _applied(executor: MigrationExecutor) -> set[tuple[str, str]]:
-    return {key for key in executor.loader.applied_migrations if key[0] == "annotation"}
-
-
-def _pending(executor: MigrationExecutor) -> bool:
-    if unknown := _applied(executor) - set(executor.loader.disk_migrations):
-        raise Conflict(
-            f"This database was written by a newer nehr (it has migration {max(unknown)[1]}). "
-            "Upgrade nehr to open it. Nothing was changed."
-        )
-    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
-
-
-def _keep_a_copy() -> None:
-    if connection.vendor != "sqlite":
-        raise Conflict(
-            "This database is from an older nehr. Stop the site and its workers, copy the "
-            "database with pg_dump, then run `nehr migrate`. Nothing was changed."
-        )
+def copy_sqlite_file() -> Path:
     path = Path(connection.settings_dict["NAME"])
-    copy = path.with_name(f"{path.stem}-before-{datetime.now(UTC):%Y%m%d-%H%M%S}{path.suffix}")
+    copy = path.with_name(f"{path.stem}-before-{timestamp()}{path.suffix}")
+    draft = path.with_name(f"{copy.name}.partial")
     try:
-        with closing(sqlite3.connect(copy)) as target:
+        draft.touch(mode=0o600)
+        with closing(sqlite3.connect(draft)) as target:
             connection.connection.backup(target)
-    except sqlite3.Error as error:
-        copy.unlink(missing_ok=True)
-        raise Unavailable(f"{copy}: {error}. The database was not upgraded.") from None
+        return draft.replace(copy)
+    except (sqlite3.Error, OSError) as error:
+        raise Unavailable(
+            f"{copy}: can't copy the database ({error}), so it was not upgraded. "
+            "Free some disk space and try again."
+        ) from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def timestamp() -> str:
+    """For the names of copies."""
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}"
 
 
 @contextmanager
-def _migration_lock() -> Iterator[None]:
+def migration_lock() -> Iterator[None]:
     if connection.vendor == "sqlite":
         from filelock import FileLock
 

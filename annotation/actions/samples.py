@@ -112,8 +112,20 @@ def _credit_existing_items(preview: Preview) -> None:
 
 
 def _settle_chances(study: Study) -> None:
-    """A draw also changes the chance of earlier items that it could have taken."""
-    draws = [reach for sample in study.samples.all() if (reach := _reach(sample))]
+    """Draws from one population add up, so each changes the chances of the others' items.
+
+    Weights of different populations are never mixed, so those draws leave each other alone.
+    """
+    populations = defaultdict(list)
+    for sample in study.samples.all():
+        if reach := _reach(sample):
+            design = Design.ALL if sample.design == Design.RANDOM else sample.design
+            populations[design, str(sample.parameters.get("systems")), sample.run_id].append(reach)
+    for draws in populations.values():
+        _settle_population(study, draws)
+
+
+def _settle_population(study: Study, draws: list[Reach]) -> None:
     rows = study.items.filter(sample__number__in=[reach.number for reach in draws]).values_list(
         "pk", "summary__document__key", "summary__text", "sample__number", "draw_chance"
     )

@@ -32,7 +32,8 @@ from annotation.queries.system_scores import imported_summaries, reported_run
 from annotation.sampling.draw import draw
 from annotation.sampling.plan import Design, Plan
 from annotation.sampling.pool import StoredSummary, gather
-from annotation.sampling.preview import UNNAMED, Preview, listed
+from annotation.sampling.preview import Preview
+from annotation.wording import UNNAMED, listed
 from pipeline.errors import NehrError
 from pipeline.selection import Selector
 

@@ -1,4 +1,4 @@
-"""An item's chance of being in the study, over all the draws that could have taken it."""
+"""An item's chance of being drawn, over all the draws from its population."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass

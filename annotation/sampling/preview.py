@@ -6,18 +6,7 @@ from dataclasses import dataclass
 
 from annotation.sampling.draw import Draw, Obstacle
 from annotation.sampling.plan import Design, Plan
-
-UNNAMED = "(unnamed)"
-_PLURALS = {"summary": "summaries", "entity": "entities"}
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun if count == 1 else _PLURALS.get(noun, f'{noun}s')}"
-
-
-def listed(names: Iterable[str]) -> str:
-    *others, last = [name or UNNAMED for name in names]
-    return f"{', '.join(others)} and {last}" if others else last
+from annotation.wording import UNNAMED, counted, listed
 
 
 @dataclass(frozen=True, slots=True)

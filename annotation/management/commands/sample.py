@@ -10,7 +10,8 @@ from annotation.models import Study
 from annotation.queries.access import find_study
 from annotation.queries.samples import named_detectors, past_samples, preview_sample
 from annotation.sampling.plan import DEFAULT_ANNOTATORS, Design, Plan
-from annotation.sampling.preview import Preview, counted, listed
+from annotation.sampling.preview import Preview
+from annotation.wording import counted, listed
 from pipeline.errors import NehrError
 
 

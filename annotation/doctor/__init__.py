@@ -1,0 +1,1 @@
+"""The checks of `nehr doctor`. They change no data."""

@@ -1,0 +1,29 @@
+"""The site behind an HTTPS proxy, as the deployment page sets it up."""
+
+import http.client
+
+
+def get(site, path, **headers):
+    connection = http.client.HTTPConnection("127.0.0.1", site.port, timeout=60)
+    connection.request("GET", path, headers={"Host": "nehr.example.org", **headers})
+    response = connection.getresponse()
+    connection.close()
+    return response
+
+
+def test_djangos_deployment_check_is_clean(site):
+    site.env["NEHR_URL"] = "https://nehr.example.org"
+    assert "no issues" in site.nehr("check", "--deploy", "--fail-level", "WARNING").stdout
+
+
+def test_only_what_the_proxy_got_over_https_is_served(site):
+    site.env["NEHR_URL"] = "https://nehr.example.org"
+    assert "https://nehr.example.org/join/" in site.up("--no-worker").log.read_text()
+    assert get(site, "/sign-in/").headers["Location"] == "https://nehr.example.org/sign-in/"
+
+    secure = {"X-Forwarded-Proto": "https"}
+    page = get(site, "/sign-in/", **secure)
+    assert page.status == 200
+    assert "Secure" in page.headers["Set-Cookie"]
+    assert "max-age" in page.headers["Strict-Transport-Security"]
+    assert get(site, "/sign-in/", Host="other.example.org", **secure).status == 400
