@@ -130,3 +130,11 @@ def failures_of(run: Run) -> list[Failure]:
         Failure(cause, count, list(keys.filter(error=cause)[:_DOCUMENTS_SHOWN]))
         for cause, count in causes[:_CAUSES_SHOWN]
     ]
+
+
+def devices_of(run: Run) -> list[str]:
+    """Those at work on it now or, if none is, those that have been."""
+    holders = run.jobs.filter(state=Job.State.RUNNING).values("worker")
+    now = live_workers().filter(name__in=holders).values_list("device", flat=True)
+    recorded = run.provenance.get("devices")  # An imported run can hold anything there.
+    return list(now) or (list(map(str, recorded)) if isinstance(recorded, list) else [])

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Now
 
 from annotation.models import Job, Worker
@@ -14,9 +14,22 @@ def beat_seconds() -> float:
     return min(2.0, settings.NEHR_LEASE_SECONDS / 8)
 
 
+def waiting_jobs() -> QuerySet[Job]:
+    """Oldest first. A run that came in a file could name any model, so its jobs are never done."""
+    return Job.objects.filter(state=Job.State.QUEUED, run__started_here=True).order_by("pk")
+
+
 def live_workers() -> QuerySet[Worker]:
     silence = timedelta(seconds=settings.NEHR_LEASE_SECONDS / 2)
     return Worker.objects.filter(seen_at__gt=Now() - silence).order_by("name")
+
+
+def workers_with_state() -> QuerySet[Worker]:
+    """All that were heard lately, with whether each is `alive` and whether it is `busy`."""
+    return Worker.objects.order_by("name").annotate(
+        alive=Exists(live_workers().filter(pk=OuterRef("pk"))),
+        busy=Exists(Job.objects.filter(state=Job.State.RUNNING, worker=OuterRef("name"))),
+    )
 
 
 def idle_workers() -> QuerySet[Worker]:

@@ -1,0 +1,128 @@
+"""What the API takes and gives for runs."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from annotation.models import Summary
+from annotation.queries.runs import RunState
+from annotation.run_settings import MAX_SEED
+from pipeline.presets import DEFAULT_PRESET, Preset
+
+
+class NewRunSerializer(serializers.Serializer[Any]):
+    preset = serializers.CharField(max_length=200, default=DEFAULT_PRESET)
+    seed = serializers.IntegerField(min_value=0, max_value=MAX_SEED, default=0)
+    score_only = serializers.BooleanField(default=False)
+    entailment = serializers.BooleanField(default=False)
+
+    def validate(self, attrs: Any) -> Any:
+        # Passing over a "generator" in silence would run another model than the one asked for.
+        if unknown := sorted(set(self.initial_data) - set(self.fields)):
+            raise serializers.ValidationError(
+                f"{unknown[0]!a} is no setting of a run. Models come from presets, which the "
+                "site's operator defines."
+            )
+        return attrs
+
+
+class JobCountsSerializer(serializers.Serializer[Any]):
+    queued = serializers.IntegerField()
+    running = serializers.IntegerField()
+    done = serializers.IntegerField()
+    failed = serializers.IntegerField()
+    cancelled = serializers.IntegerField()
+
+
+class RunSerializer(serializers.Serializer[Any]):
+    number = serializers.IntegerField()
+    state = serializers.ChoiceField(list(map(str, RunState)))
+    jobs = JobCountsSerializer()
+    configuration = serializers.DictField(help_text="Preset, models, decodings and seed.")
+    provenance = serializers.DictField(help_text="Models' revisions, devices, library versions.")
+    created_at = serializers.DateTimeField()
+
+
+class FailureSerializer(serializers.Serializer[Any]):
+    cause = serializers.CharField()
+    count = serializers.IntegerField()
+    documents = serializers.ListField(child=serializers.CharField(), help_text="The first few.")
+
+
+class RunStatusSerializer(RunSerializer):
+    waiting = serializers.CharField(allow_null=True, help_text="Why no job is moving.")
+    seconds_left = serializers.FloatField(allow_null=True)
+    failures = FailureSerializer(many=True)
+
+
+class RunDocumentSerializer(serializers.Serializer[Any]):
+    document_id = serializers.IntegerField(source="pk", help_text="For addresses.")
+    id = serializers.CharField(source="key", help_text="As in files.")
+    state = serializers.CharField(allow_null=True, help_text="Null for an imported run's.")
+    error = serializers.CharField(allow_null=True)
+    notice = serializers.CharField(allow_null=True)
+
+
+class MatchedEntitySerializer(serializers.Serializer[Any]):
+    text = serializers.CharField()
+    start = serializers.IntegerField()
+    end = serializers.IntegerField()
+    type = serializers.CharField(allow_null=True)
+    match = serializers.CharField(allow_null=True, help_text="exact, variation or none.")
+    rule = serializers.CharField(allow_null=True)
+    source_start = serializers.IntegerField(allow_null=True)
+    source_end = serializers.IntegerField(allow_null=True)
+
+    def to_representation(self, instance: Any) -> dict[str, Any]:
+        """What is absent is null, as in native JSON Lines."""
+        keys = super().to_representation(instance)
+        return {name: None if value == "" else value for name, value in keys.items()}
+
+
+class ScoredSummarySerializer(serializers.Serializer[Any]):
+    summary = serializers.CharField(source="text")
+    system = serializers.CharField()
+    nehr = serializers.FloatField(allow_null=True)
+    nehr_exact = serializers.FloatField(allow_null=True)
+    rouge1 = serializers.FloatField(allow_null=True)
+    rouge2 = serializers.FloatField(allow_null=True)
+    rougeL = serializers.FloatField(source="rouge_l", allow_null=True)
+    entailment = serializers.FloatField(allow_null=True)
+    entities = MatchedEntitySerializer(many=True)
+
+
+class CandidateSerializer(ScoredSummarySerializer):
+    strategy = serializers.CharField()
+    parameters = serializers.DictField()
+    log_probability = serializers.FloatField(allow_null=True)
+    token_count = serializers.IntegerField(allow_null=True)
+    selected_by = serializers.SerializerMethodField()
+
+    def get_selected_by(self, summary: Summary) -> list[str]:
+        return [selection.selector for selection in summary.selections.all()]
+
+
+class CandidatesSerializer(serializers.Serializer[Any]):
+    id = serializers.CharField(source="document.key")
+    candidates = CandidateSerializer(many=True)
+    imported = ScoredSummarySerializer(many=True)
+
+
+class PresetSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    description = serializers.CharField()
+    generator = serializers.CharField()
+    ner = serializers.CharField()
+    nli = serializers.CharField()
+    candidates = serializers.SerializerMethodField()
+
+    def get_candidates(self, preset: Preset) -> int:
+        return len(preset.decodings)
+
+
+class WorkerSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(help_text="Its host and process id.")
+    device = serializers.CharField()
+    alive = serializers.BooleanField()
+    busy = serializers.BooleanField()
+    seen_at = serializers.DateTimeField()

@@ -1,0 +1,1 @@
+"""The candidate explorer: why a summary was chosen, and why each entity matched or didn't."""

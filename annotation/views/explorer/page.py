@@ -1,0 +1,61 @@
+"""One document of a run, with all its summaries."""
+
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from annotation.models import Role
+from annotation.queries.access import Member
+from annotation.queries.candidates import candidates_of, documents_of, imported_summaries_of
+from annotation.queries.runs import numbered_run
+from annotation.views.access import study_page
+from annotation.views.explorer.picks import explain_picks
+from annotation.views.explorer.plot import scatter
+from annotation.views.explorer.rows import Row, distinct_rows
+from pipeline.selection import Probability
+
+_LAST = float("inf")
+_ORDERS: dict[str, Callable[[Row], tuple[float, ...]]] = {
+    "nehr": lambda row: (row.summary.nehr or 0, _descending(row.probability)),
+    "exact": lambda row: (row.summary.nehr_exact or 0, _descending(row.probability)),
+    "probability": lambda row: (_descending(row.probability),),
+    "rouge": lambda row: (_descending(row.mean_rouge),),
+    "entailment": lambda row: (_descending(row.summary.entailment),),
+    "number": lambda row: (row.number,),
+}
+
+
+@study_page(Role.RESEARCHER)
+def explorer(request: HttpRequest, member: Member, number: int, document_id: int) -> HttpResponse:
+    # Imported late: the matcher's tables take a while to read.
+    from annotation.views.explorer.reasons import Reasons
+
+    run = numbered_run(member.study, number)
+    documents = documents_of(run)
+    document = get_object_or_404(documents, pk=document_id)
+    per_token = run.configuration.get("probability") == Probability.MEAN
+    reasons = Reasons(document.source)
+    candidates = distinct_rows(candidates_of(run, document), reasons.of, per_token)
+    order = asked if (asked := request.GET.get("order")) in _ORDERS else "nehr"
+    ids = documents.values_list("pk", flat=True)
+    context = {
+        "run": run,
+        "document": document,
+        "previous": ids.filter(pk__lt=document.pk).last(),
+        "next": ids.filter(pk__gt=document.pk).first(),
+        "generated": sum(len(row.copies) for row in candidates),
+        "candidates": sorted(candidates, key=_ORDERS[order]),
+        "imported": distinct_rows(imported_summaries_of(document), reasons.of, per_token),
+        "order": order,
+        "per_token": per_token,
+        "picks": explain_picks(candidates, per_token),
+        "plot": scatter(candidates),
+        "has_rouge": any(row.mean_rouge is not None for row in candidates),
+        "has_entailment": any(row.summary.entailment is not None for row in candidates),
+    }
+    return render(request, "runs/explorer.html", context)
+
+
+def _descending(value: float | None) -> float:
+    return _LAST if value is None else -value

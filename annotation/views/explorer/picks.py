@@ -1,0 +1,62 @@
+"""Each selector's pick, and a sentence on why."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from annotation.views.explorer.rows import Row
+from pipeline.selection import Selector
+
+_WHY_NONE = {
+    Selector.BEAM: "The preset has no beam search.",
+    Selector.ENTAILMENT: "The run did not score entailment.",
+    Selector.MAX_ROUGE: "The document has no reference.",
+    Selector.MIN_ROUGE: "The document has no reference.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Pick:
+    selector: Selector
+    row: Row | None
+    why: str
+
+
+def explain_picks(rows: Sequence[Row], per_token: bool) -> list[Pick]:
+    picked = {selector: row for row in rows for selector in row.selectors}
+    return [
+        Pick(selector, row, _why(selector, row, rows, per_token))
+        if (row := picked.get(selector))
+        else Pick(selector, None, _WHY_NONE.get(selector, "No pick was recorded."))
+        for selector in Selector
+    ]
+
+
+def _why(selector: Selector, row: Row, rows: Sequence[Row], per_token: bool) -> str:
+    match selector:
+        case Selector.MIN_NEHR:
+            return _why_safest(row.summary.nehr, [other.summary.nehr for other in rows], "")
+        case Selector.MIN_NEHR_EXACT:
+            risks = [other.summary.nehr_exact for other in rows]
+            return _why_safest(row.summary.nehr_exact, risks, " without variations")
+        case Selector.BEAM:
+            return "The best of beam search: what the model gives by default."
+        case Selector.BEST_PROBABILITY:
+            measure = "log-probability per token" if per_token else "log-probability"
+            return f"The highest {measure}{_figure(row.probability, 2)}."
+        case Selector.ENTAILMENT:
+            return f"The most entailed by the source{_figure(row.summary.entailment, 3)}."
+        case Selector.MAX_ROUGE:
+            return f"The closest to the reference by mean ROUGE{_figure(row.mean_rouge, 1)}."
+        case Selector.MIN_ROUGE:
+            return f"The farthest from the reference by mean ROUGE{_figure(row.mean_rouge, 1)}."
+
+
+def _why_safest(risk: float | None, risks: Sequence[float | None], measure: str) -> str:
+    equals = sum((other or 0) == (risk or 0) for other in risks)
+    who = f"The most probable of the {equals} summaries" if equals > 1 else "The only summary"
+    why = f"{who} with the lowest NEHR{measure}{_figure(risk or 0, 1)}."
+    return why if risk is not None else f"{why} It has no entity, which counts as 0."
+
+
+def _figure(value: float | None, digits: int) -> str:
+    return "" if value is None else f" ({value:.{digits}f})".replace("-", "−")

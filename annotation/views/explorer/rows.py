@@ -1,0 +1,72 @@
+"""Summaries as the explorer lists them: repeats merged, and entities marked in the text."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from annotation.models import Summary
+from pipeline.rouge import Rouge
+
+_PARAMETER_NAMES = {"top_k": "top-k", "top_p": "top-p"}
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int
+    """Its first copy's place among the document's candidates, from 1."""
+    copies: list[Summary]
+    probability: float | None
+    """The log-probability as the run compares it: in total, or per token."""
+    reasons: list[Any]
+
+    @property
+    def summary(self) -> Summary:
+        return self.copies[0]
+
+    @property
+    def selectors(self) -> list[str]:
+        return [pick.selector for copy in self.copies for pick in copy.selections.all()]
+
+    @property
+    def decodings(self) -> list[str]:
+        return [_describe(copy) for copy in self.copies]
+
+    @property
+    def mean_rouge(self) -> float | None:
+        summary = self.summary
+        if summary.rouge1 is None or summary.rouge2 is None or summary.rouge_l is None:
+            return None
+        return Rouge(summary.rouge1, summary.rouge2, summary.rouge_l).mean
+
+    @property
+    def pieces(self) -> list[tuple[str, str]]:
+        """The text in runs, each with the match of the entity that it is, or with none."""
+        text, pieces, end = self.summary.text, [], 0
+        for entity in self.summary.entities.all():
+            if entity.start >= end:  # Given entities may overlap; the reasons list them all.
+                pieces += [(text[end : entity.start], ""), (entity.text, entity.match)]
+                end = entity.end
+        return [*pieces, (text[end:], "")]
+
+
+def distinct_rows(
+    summaries: Iterable[Summary], reasons_of: Callable[[Summary], list[Any]], per_token: bool
+) -> list[Row]:
+    rows: dict[object, Row] = {}
+    for number, summary in enumerate(summaries, start=1):
+        total = summary.log_probability
+        key = summary.pk if total is None else (summary.text, round(total, 1))
+        if key not in rows:
+            tokens = (summary.token_count or 1) if per_token else 1
+            probability = None if total is None else total / tokens
+            rows[key] = Row(number, [], probability, reasons_of(summary))
+        rows[key].copies.append(summary)
+    return list(rows.values())
+
+
+def _describe(candidate: Summary) -> str:
+    settings = [
+        f"{_PARAMETER_NAMES.get(name, name)} {value}"
+        for name, value in sorted(candidate.parameters.items())
+    ]
+    return f"{candidate.strategy} ({', '.join(settings)})" if settings else candidate.strategy
