@@ -1,31 +1,67 @@
 """The one Celery task, and the worker that runs it."""
 
 import logging
+import time
+
+from celery.worker import state as celery_state
+from django.conf import settings
 
 from annotation.actions.runs import wake_workers
 from annotation.broker import RUN_NEXT_JOB, celery_app
 from annotation.database import OUTAGES
+from annotation.queries.workers import beat_seconds, waiting_jobs
+from annotation.workers.pulse import Pulse
 from annotation.workers.runner import JobRunner
 
 
 def serve(runner: JobRunner) -> None:
-    """Takes messages until the process ends."""
-    app = celery_app()
+    """Takes messages until the process ends. Its models outlast any reconnection."""
+    app, watch = celery_app(), DeafnessWatch(runner)
     app.set_default()
 
     @app.task(name=RUN_NEXT_JOB)
     def run_next_job() -> None:
+        watch.note_all_well()
         try:
             runner.run_next_job()
         except OUTAGES:
             return  # The heartbeat has logged it, and the sweeper starts things again.
         wake_workers()
 
-    # Celery logs a broker's absence with a traceback; `wake_workers` says it in one line.
-    logging.getLogger("celery.worker.consumer").setLevel(logging.CRITICAL)
-    app.WorkController(
-        hostname=f"nehr@{runner.heartbeat.name}",
-        without_gossip=True,
-        without_mingle=True,
-        without_heartbeat=True,
-    ).start()
+    # These log a broker's absence with tracebacks; `wake_workers` says it in one line.
+    for name in ("celery.worker.consumer.consumer", "celery.worker.request", "kombu.connection"):
+        logging.getLogger(name).disabled = True
+    with watch:
+        while True:
+            celery_state.should_stop = None
+            app.WorkController(
+                hostname=f"nehr@{runner.heartbeat.name}",
+                use_eventloop=False,
+                without_gossip=True,
+                without_mingle=True,
+                without_heartbeat=True,
+            ).start()
+            time.sleep(beat_seconds())
+
+
+class DeafnessWatch(Pulse):
+    """Makes Celery connect afresh when jobs wait and this worker, though idle, hears nothing.
+
+    It would otherwise stay deaf for ever after an acknowledgement that failed (on Redis), or on
+    a connection that died in silence.
+    """
+
+    def __init__(self, runner: JobRunner) -> None:
+        super().__init__()
+        self._runner = runner
+        self.note_all_well()
+
+    def note_all_well(self) -> None:
+        self._well_at = time.monotonic()
+
+    def beat(self) -> None:
+        if self._runner.heartbeat.lease or not waiting_jobs().exists():
+            self.note_all_well()
+        elif time.monotonic() - self._well_at > max(5, settings.NEHR_LEASE_SECONDS / 3):
+            celery_state.should_stop = True
+            self.note_all_well()

@@ -1,6 +1,7 @@
 """The method for one document: generate, tag, match, measure, select."""
 
 import hashlib
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -108,8 +109,9 @@ class Method:
         generation = self._generator().generate(
             source, self.preset.decodings, document_seed(seed, source), self.checkpoint
         )
-        texts = [GivenSummary(candidate.text) for candidate in generation.candidates]
-        pairs = list(zip(generation.candidates, self.score(source, texts, reference), strict=True))
+        generated = _with_equal_repeats(generation.candidates)
+        texts = [GivenSummary(candidate.text) for candidate in generated]
+        pairs = list(zip(generated, self.score(source, texts, reference), strict=True))
         picks = select([self._standing(*pair) for pair in pairs])
         candidates = (
             ScoredCandidate(*pair, tuple(name for name, pick in picks.items() if pick == position))
@@ -147,6 +149,18 @@ class Method:
     def _entailment_model(self) -> Entailment:
         self.used["nli"] = model = self.models.entailment(self.preset.nli)
         return model
+
+
+def _with_equal_repeats(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """A repeat takes the log-probability of its first, or rounding error would break their tie."""
+    firsts: dict[tuple[str, int], float] = {}
+    evened = []
+    for candidate in candidates:
+        total = candidate.log_probability
+        first = firsts.setdefault((candidate.text, candidate.token_count), total)
+        same = math.isclose(first, total, abs_tol=1e-3)  # Other tokens can spell the same text.
+        evened.append(replace(candidate, log_probability=first) if same else candidate)
+    return evened
 
 
 def _refuse_empty(source: str) -> None:

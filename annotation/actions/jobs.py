@@ -14,6 +14,7 @@ from django.db.models.functions import Now
 from annotation.actions.locks import lock_study
 from annotation.models import Job
 from annotation.queries.unscored import keeps_its_entities, summaries_to_score
+from annotation.queries.workers import waiting_jobs
 
 
 class JobLost(Exception):
@@ -22,11 +23,9 @@ class JobLost(Exception):
 
 def claim_next_job(worker: str) -> Job | None:
     """Takes the oldest queued job, with one conditional UPDATE that only one worker can win."""
-    queued = Job.objects.filter(state=Job.State.QUEUED)
-    ours = queued.filter(run__started_here=True).order_by("pk").values_list("pk", flat=True)
-    while (pk := ours.first()) is not None:
+    while (pk := waiting_jobs().values_list("pk", flat=True).first()) is not None:
         token = uuid.uuid4()
-        queued.filter(pk=pk).update(
+        Job.objects.filter(pk=pk, state=Job.State.QUEUED).update(
             state=Job.State.RUNNING,
             token=token,
             lease_until=_lease_end(),

@@ -12,7 +12,7 @@ from annotation.database import OUTAGES
 from annotation.errors import Conflict
 from annotation.models import Job, Run, Study
 from annotation.queries.unscored import summaries_to_score
-from annotation.queries.workers import idle_workers
+from annotation.queries.workers import idle_workers, waiting_jobs
 from annotation.run_settings import RunSettings
 from pipeline.errors import NehrError
 
@@ -78,7 +78,7 @@ def retry_run(run: Run) -> int:
 def wake_workers() -> None:
     """Sends each idle worker a message, if any job waits. A failure only delays the jobs."""
     try:
-        waiting = Job.objects.filter(state=Job.State.QUEUED)
+        waiting = waiting_jobs()
         if waiting.exists() and (idle := idle_workers().count()):
             _send(idle, Run.objects.filter(pk__in=waiting.values("run")))
     except OUTAGES as error:

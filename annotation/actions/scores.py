@@ -5,10 +5,11 @@ from itertools import groupby
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Prefetch, QuerySet
+from django.db.models import QuerySet
 
 from annotation.actions.locks import lock_study
 from annotation.models import Document, Entity, Run, Selection, Summary
+from annotation.queries.candidates import with_own_entities
 from annotation.queries.unscored import keeps_its_entities
 from pipeline import method
 from pipeline.entities import Match, MatchKind
@@ -17,12 +18,6 @@ from pipeline.nehr import ScoredSummary, nehr, score_entities
 from pipeline.presets import parameters
 
 _MATCH_FIELDS = ["match", "rule", "source_start", "source_end"]
-
-
-def with_own_entities(summaries: QuerySet[Summary]) -> QuerySet[Summary]:
-    """Prefetches `entities`, without those that annotators added."""
-    own = Entity.objects.filter(added=False).order_by("pk")
-    return summaries.prefetch_related(Prefetch("entities", own))
 
 
 def score_given_entities(summaries: QuerySet[Summary]) -> int:

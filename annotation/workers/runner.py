@@ -14,6 +14,7 @@ from annotation.actions import jobs, scores
 from annotation.database import OUTAGES, unavailable
 from annotation.logs import redact
 from annotation.models import Job
+from annotation.queries.candidates import with_own_entities
 from annotation.queries.unscored import keeps_its_entities, summaries_to_score
 from annotation.queries.workers import beat_seconds
 from annotation.run_settings import RunSettings
@@ -103,7 +104,7 @@ def _imported_summaries(job: Job) -> dict[int, GivenSummary]:
             if summary.pk in keeping
             else None,
         )
-        for summary in scores.with_own_entities(summaries)
+        for summary in with_own_entities(summaries)
     }
 
 

@@ -41,4 +41,3 @@ class Command(NehrCommand):
         logger.info("Worker %s is ready on %s.", heartbeat.name, heartbeat.device)
         with heartbeat, Sweeper():
             tasks.serve(JobRunner(models, heartbeat))
-        raise Unavailable("The worker's Celery loop ended on the error above. Start it again.")
