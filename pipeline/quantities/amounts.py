@@ -46,6 +46,8 @@ def read_amount(tokens: Tokens, index: int) -> Quantity | None:
 def read_vague_amount(tokens: Tokens, index: int) -> Quantity | None:
     """Hundreds of thousands, millions of pounds, several years: entities, but with no value."""
     key, end = tokens[index].key, index + 1
+    if tokens.attached(index) or tokens.attached(end):
+        return None
     if key in ("decades", "centuries"):
         return Quantity(Kind.DURATION, Span(index, end), ())
     if key in _SOME:
@@ -115,7 +117,8 @@ def _bare_number(tokens: Tokens, span: Span, numeral: Numeral) -> Quantity:
         readings = (count, replace(PERCENT.of(number * 100), digit=Decimal(100), step=_SHARE_STEP))
     elif _is_year(tokens, span):
         year = Moment(year=int(number))
-        kind, readings = Kind.DATE, (year,) if number >= 1900 else (year, count)
+        is_certain = number >= 1900 or tokens.preceding(span.first) in _BEFORE_YEAR
+        kind, readings = Kind.DATE, (year,) if is_certain else (year, count)
     elif _is_stated_age(tokens, span):
         kind, readings = Kind.AGE, (YEARS_OLD.of(number),)
     elif _may_be_age(tokens, span, number):
@@ -143,6 +146,10 @@ def _counts_things(tokens: Tokens, index: int) -> bool:
 
 
 def _is_stated_age(tokens: Tokens, span: Span) -> bool:
+    """As in "aged 39" and "Holm, 39, said"."""
+    token = tokens[span.first]
+    if token.gap is tokens[span.end].gap is Gap.COMMA and tokens[span.first - 1].is_capitalised:
+        return token.key.isdecimal() and len(token.key) <= 2
     before = tokens.preceding(span.first)
     if before in ("of", "between"):
         before = tokens.preceding(span.first - 1)
@@ -150,7 +157,7 @@ def _is_stated_age(tokens: Tokens, span: Span) -> bool:
 
 
 def _may_be_age(tokens: Tokens, span: Span, number: Decimal) -> bool:
-    """As in "Holm, 39, said" and "she was 39 when"."""
+    """As in "Holm (39)" and "she was 39 when"."""
     following = tokens.continuing(span.end)
     if not 0 < number < 120 or (following and following not in read_words("function_words")):
         return False

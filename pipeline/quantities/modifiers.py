@@ -17,7 +17,7 @@ def with_modifiers(tokens: Tokens, quantity: Quantity, room: Span) -> Quantity:
     if quantity.kind is Kind.ORDINAL:
         return quantity
     if quantity.kind in (Kind.DATE, Kind.TIME):
-        steps = [_direction, _article, _part_of_period, _article, _bound_before]
+        steps = [_direction, _article, _part_of_period, _earlier, _article, _bound_before]
     else:
         steps = [_bound_after, _bound_before]
     if quantity.kind is Kind.DURATION:
@@ -83,12 +83,19 @@ def _part_of_period(tokens: Tokens, quantity: Quantity) -> Quantity | None:
     if found is None or quantity.kind is Kind.TIME:
         return None
     span, part = found
-    if part == "any":
-        return replace(quantity, span=span)
     readings = tuple(
         replace(each, part=part) if isinstance(each, Moment) else each for each in quantity.readings
     )
     return replace(quantity, span=span, readings=readings)
+
+
+def _earlier(tokens: Tokens, quantity: Quantity) -> Quantity | None:
+    """Earlier this month is this month, but not later this month."""
+    first, end = quantity.span
+    word = tokens.preceding(first)
+    if word not in ("earlier", "later"):
+        return None
+    return replace(quantity, span=Span(first - 1, end), qualifier=f"{quantity.qualifier} {word}")
 
 
 def _article(tokens: Tokens, quantity: Quantity) -> Quantity | None:

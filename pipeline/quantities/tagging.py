@@ -4,7 +4,7 @@ import re
 
 from pipeline.entities import Entity
 from pipeline.quantities.reading import read_quantities
-from pipeline.quantities.values import Amount, Kind, Link, Quantity
+from pipeline.quantities.values import Kind, Link, Quantity
 from pipeline.tables import read_words
 from pipeline.tokens import Gap, Span, Tokens
 
@@ -60,12 +60,8 @@ def _groups(tokens: Tokens, quantities: list[Quantity]) -> list[list[Quantity]]:
 
 
 def _type(tokens: Tokens, quantity: Quantity) -> str:
-    amounts = [each for each in quantity.readings if isinstance(each, Amount)]
     if quantity.kind is Kind.DURATION and _is_under_a_day(tokens, quantity):
         return "TIME"
-    is_set_off = tokens[quantity.span.first].gap is tokens[quantity.span.end].gap is Gap.COMMA
-    if is_set_off and any(amount.kind is Kind.AGE for amount in amounts):
-        return "DATE"
     return _TYPES[quantity.kind]
 
 

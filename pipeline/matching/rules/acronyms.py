@@ -13,6 +13,7 @@ from pipeline.matching.lexicon import (
 from pipeline.matching.mention import Mention
 from pipeline.matching.passage import Passage
 from pipeline.matching.rules.aliases import known_acronym, known_names_in
+from pipeline.tables import read_words
 from pipeline.tokens import Gap, Span, Token
 
 _JOINING_WORDS = frozenset({"of", "for", "and", "&", "the", "on", "in", "to", "de", "at"})
@@ -34,6 +35,8 @@ def acronym(source: Passage, mention: Mention) -> Iterator[Span]:
 
 def _abbreviations(source: Passage, words: Sequence[Token]) -> Iterator[Span]:
     for letters in _initials(words):
+        if letters in read_words("common_initials"):
+            continue
         # If the source spells those letters out, it has said what they mean.
         if letters in known_words() or letters in source.derived(_names_by_initials):
             continue
@@ -114,8 +117,11 @@ def _opens_sentence(source: Passage, index: int) -> bool:
 
 def _is_a_list(words: Sequence[Token]) -> bool:
     """ "Brazil, Bolivia and Chile" is not the BBC."""
+    has_comma = any(word.gap is Gap.COMMA for word in words[1:])
+    if has_comma and not any(word.key in ("and", "&") for word in words):
+        return True
     dividers = _JOINING_WORDS - {"of", "the", "de"}
-    is_divided = any(word.gap is Gap.COMMA or word.key in dividers for word in words[1:])
+    is_divided = any(word.key in dividers for word in words)
     is_one_name = is_common_word(words[-1].key) and not is_proper_name(words[-1].key)
     return is_divided and not (is_one_name or any(is_institution_word(w.key) for w in words))
 

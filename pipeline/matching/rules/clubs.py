@@ -12,14 +12,29 @@ from pipeline.matching.rules.organisations import is_a_town, is_whole_name, with
 from pipeline.tables import read_rows, read_words
 from pipeline.tokens import Span, Token, Tokens, keys_of
 
+_SPORT_REACH = 12
+_SPORT_SHARE = 0.02
+
 
 def club(source: Passage, mention: Mention) -> Iterator[Span]:
     for short in _short_names(without_suffixes(mention)[0]):
-        if read_words("sport_words").isdisjoint(source.keys):
-            return
         places = list(find_phrase(source, short, standard_form))
-        if not any(_names_a_rival(source, span) for span in places):
-            yield from (s for s in places if is_whole_name(source, s) and not is_a_town(source, s))
+        if any(_names_a_rival(source, span) for span in places):
+            continue
+        for span in places:
+            is_club = is_whole_name(source, span) and not is_a_town(source, span)
+            if is_club and _is_about_sport(source, span):
+                yield span
+
+
+def _is_about_sport(source: Passage, span: Span) -> bool:
+    around = source.keys[max(span.first - _SPORT_REACH, 0) : span.end + _SPORT_REACH]
+    return not read_words("sport_words").isdisjoint(around) or source.derived(_is_sports_report)
+
+
+def _is_sports_report(source: Passage) -> bool:
+    sport_words = read_words("sport_words")
+    return sum(key in sport_words for key in source.keys) > _SPORT_SHARE * len(source)
 
 
 def _short_names(words: list[Token]) -> Iterator[list[Token]]:

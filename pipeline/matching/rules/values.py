@@ -100,7 +100,8 @@ def _is_same(claim: Quantity, stated: Quantity) -> bool:
 
 
 def _contradict(claim: Quantity, stated: Quantity) -> bool:
-    return bool(claim.qualifier and stated.qualifier) and claim.qualifier != stated.qualifier
+    ours, theirs = claim.qualifier, stated.qualifier
+    return not (ours.startswith(theirs) or theirs.startswith(ours))
 
 
 def _approximately(source: Passage, mention: Mention, bounds: tuple[Bound, ...]) -> Iterator[Span]:
@@ -110,7 +111,11 @@ def _approximately(source: Passage, mention: Mention, bounds: tuple[Bound, ...])
 
 
 def _is_satisfied(claim: Quantity, stated: Quantity) -> bool:
-    if claim.kind is Kind.ORDINAL or _contradict(claim, stated):
+    if (
+        claim.kind in (Kind.ORDINAL, Kind.DATE)
+        or stated.kind is Kind.DATE
+        or _contradict(claim, stated)
+    ):
         return False
     return any(
         _satisfies(ours, claim.bound, theirs, stated.bound)
@@ -135,8 +140,9 @@ def _satisfies(ours: Amount, bound: Bound, theirs: Amount, their_bound: Bound) -
 
 
 def _rounds_to(precise: Amount, rounded: Amount) -> bool:
-    """2,480,000 rounds to 2.5 million and 7.2 to 7, but 20 people are not 21."""
+    """2,480,000 rounds to 2.5 million and 7.2% to 7%, but 20 people are not 21."""
     if not 0 < precise.step < rounded.step:
         return False
-    is_rounded = rounded.digit >= 100 or precise.digit < 1
+    is_small_count = rounded.kind is Kind.NUMBER and rounded.digit >= 1
+    is_rounded = rounded.digit >= 100 or (precise.digit < 1 and not is_small_count)
     return is_rounded and abs(precise.value - rounded.value) <= rounded.step / 2
