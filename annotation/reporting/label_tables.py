@@ -278,7 +278,7 @@ def annotator_counts(report: Report) -> Table:
                 Cell(own.labels, behind=Entities(by=name)),
                 Cell(own.unsure, behind=Entities(by=name, status="unsure")),
                 Cell(own.not_entity, behind=Entities(by=name, status="not_entity")),
-                Cell(own.preselected, behind=Entities(by=name, state="preselected")),
+                Cell(own.preselected, behind=Entities(by=name, suggested=True)),
                 Cell(own.marks),
             ],
         )

@@ -19,7 +19,7 @@ from annotation.agreement.pooling import (
 )
 
 FINAL = "*"
-"""As `Entities.judge`: the final labels. No annotator has this name."""
+"""As `Entities.judge`: the final labels."""
 
 STATE_TITLES = {
     "settled": "With a final origin and usage",
@@ -65,6 +65,7 @@ class Entities:
     by: str = ""
     status: str = ""
     """Of the label that `by` gave."""
+    suggested: bool = False
 
     def holds(self, item: JudgedItem, entity: JudgedEntity) -> bool:
         return (
@@ -97,7 +98,11 @@ class Entities:
         labels = outcome.labels
         if self.raters and sum(bool(answer(j.annotator)) for j in labels) < self.raters:
             return False
-        own = (j.answer.status for j in labels if j.annotator == self.by)
+        own = (
+            j.answer.status
+            for j in labels
+            if j.annotator == self.by and j.suggested >= self.suggested
+        )
         if self.by and not any(self.status in ("", status) for status in own):
             return False
         answers = list(map(answer, self.annotator))
@@ -114,6 +119,8 @@ class Entities:
             yield f"At least {self.raters} independent labels"
         if self.judge:
             yield f"In Table 4 for {'final labels' if self.judge == FINAL else self.judge}"
+        if self.suggested:
+            yield "Origin preselected"
         if self.tagged:
             yield "Found by the tagger"
         yield from _named(

@@ -208,6 +208,8 @@ def csv_table(table: Table) -> str:
         for cell, has_interval in zip(row.cells, with_interval, strict=True):
             line += [cell.value, *(cell.interval or (None, None))] if has_interval else [cell.value]
         lines.append([*line, _remarks(table, row.cells)])
+    if not table.rows:
+        lines.append([*[None] * len(header), table.when_empty])
     return _csv(lines)
 
 
@@ -225,7 +227,10 @@ def csv_report(tables: Sequence[Table]) -> str:
         for column, cell in zip(table.columns, row.cells, strict=True)
         if cell.text
     )
-    return _csv([header, *lines])
+    awaited = (
+        [table.key, *[None] * 5, table.when_empty, None] for table in tables if not table.rows
+    )
+    return _csv([header, *lines, *awaited])
 
 
 def _remarks(table: Table, cells: Sequence[Cell]) -> str:

@@ -73,6 +73,7 @@ class EntitiesForm(forms.Form):
     raters = number()
     by = _name()
     status = choice(Status)
+    suggested = forms.BooleanField(required=False)
 
 
 class SummariesForm(forms.Form):

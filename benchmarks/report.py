@@ -1,0 +1,82 @@
+"""The time and the queries that a full report takes, and how they grow with the study.
+
+Each study has 8 entities a summary, of 18 types, and 3 simulated annotators who are now and then
+unsure. "Command" is all of `nehr report --format json`, from the start of Python; "in process"
+is what a running site spends.
+"""
+
+import argparse
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from benchmarks.synthetic import ENTITIES_A_SUMMARY, build_study, temporary_site
+
+_TYPES = 18
+_UNSURE_EVERY = 97
+
+
+@dataclass(frozen=True)
+class Measured:
+    command: float
+    in_process: float
+    queries: int
+
+
+def median_seconds(work: Callable[[], object], repeats: int) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def measure(summaries: int, repeats: int) -> Measured:
+    from django.db import connection
+    from django.db.models import F
+    from django.test.utils import CaptureQueriesContext
+
+    from annotation.models import Entity, Label
+    from annotation.queries.report import ReportOptions, study_report
+
+    study = build_study(f"study-{summaries}", summaries)
+    Entity.objects.filter(summary__study=study).update(type=F("pk") % _TYPES)
+    unsure = {"status": "unsure", "origin": "", "usage": ""}
+    Label.objects.alias(turn=F("pk") % _UNSURE_EVERY).filter(turn=0).update(
+        **unsure, **{f"independent_{field}": value for field, value in unsure.items()}
+    )
+    with CaptureQueriesContext(connection) as queries:
+        study_report(study, ReportOptions())
+    command = [sys.executable, "-m", "annotation", "report", study.slug, "--format", "json"]
+    return Measured(
+        median_seconds(lambda: subprocess.run(command, check=True, capture_output=True), repeats),
+        median_seconds(lambda: study_report(study, ReportOptions()).as_json(), repeats),
+        len(queries),
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--summaries", type=int, nargs="+", default=[5_000, 50_000])
+    parser.add_argument("--repeats", type=int, default=3)
+    options = parser.parse_args()
+    first = None
+    with temporary_site():
+        for summaries in options.summaries:
+            found = measure(summaries, options.repeats)
+            first = first or found
+            print(
+                f"{summaries:,} summaries, {summaries * ENTITIES_A_SUMMARY:,} entities: "
+                f"command {found.command:.2f} s ({found.command / first.command:.1f}×), "
+                f"in process {found.in_process:.2f} s "
+                f"({found.in_process / first.in_process:.1f}×), {found.queries} queries",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
