@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from django.db import transaction
 
+from annotation.actions.assignments import team_changed
 from annotation.actions.locks import lock_study
 from annotation.models import Membership, Role, Study, User
 
@@ -13,7 +14,7 @@ def grant_roles(study: Study, user: User, roles: Collection[str]) -> None:
     lock_study(study.pk)
     for role in roles:
         Membership.objects.get_or_create(study=study, user=user, role=Role(role))
-    _team_changed(study)
+    team_changed(study)
 
 
 @transaction.atomic
@@ -22,7 +23,3 @@ def set_roles(study: Study, user: User, roles: Collection[str]) -> None:
     lock_study(study.pk)
     study.memberships.filter(user=user).exclude(role__in=roles).delete()
     grant_roles(study, user, roles)
-
-
-def _team_changed(study: Study) -> None:
-    pass

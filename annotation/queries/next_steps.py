@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from django.template.defaultfilters import pluralize
-
 from annotation.models import Item, Job, Label, Role, Study
 from annotation.queries.access import Member
+from annotation.queries.disputes import awaiting_verdict
+from annotation.queries.progress import annotator_progress
+from annotation.wording import counted
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,13 @@ def _set_up(member: Member) -> Iterator[Step]:
 
 
 def _judge(member: Member) -> Iterator[Step]:
-    yield from ()
+    study, user = member.study, member.user
+    if member.may(Role.ANNOTATOR) and (progress := annotator_progress(study, user)).left:
+        action = "Continue labelling" if progress.done else "Start labelling"
+        left = counted(progress.left, "summary")
+        yield Step("label", action, f"{left} left, {progress.done:,} finished.")
+    if member.may(Role.ADJUDICATOR) and (waiting := awaiting_verdict(study, user)):
+        yield Step("adjudicate", "Settle disagreements", f"{counted(waiting, 'entity')} to decide.")
 
 
 def _read(member: Member) -> Iterator[Step]:
@@ -70,8 +77,8 @@ def _read(member: Member) -> Iterator[Step]:
     latest = study.runs.order_by("number").last()
     jobs = Job.objects.filter(run__study=study)
     if left := jobs.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING]).count():
-        yield Step("runs", "Watch the run", f"{left:,} document{pluralize(left)} to go.")
+        yield Step("runs", "Watch the run", f"{counted(left, 'document')} to go.")
     elif failed := jobs.filter(run=latest, state=Job.State.FAILED).count():
-        yield Step("runs", "See what failed", f"{failed:,} document{pluralize(failed)} failed.")
+        yield Step("runs", "See what failed", f"{counted(failed, 'document')} failed.")
     if study.items.exists() or study.summaries.filter(scored=True).exists():
         yield Step("report", "Read the report", "Agreement, NEHR and the paper's tables.")

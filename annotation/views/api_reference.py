@@ -52,7 +52,8 @@ def reference(request: HttpRequest) -> HttpResponse:
         for method, operation in operations.items():
             groups[operation["tags"][0]].append(_describe(method, path, operation))
     objects = {name: _keys(shape) for name, shape in _schema()["components"]["schemas"].items()}
-    return render(request, "api_reference.html", {"groups": dict(groups), "objects": objects})
+    context = {"groups": groups.items(), "objects": objects.items()}
+    return render(request, "api_reference.html", context)
 
 
 def _describe(method: str, path: str, operation: Json) -> Json:

@@ -1,13 +1,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.template.defaultfilters import pluralize
-
 from annotation.actions.invitations import DEFAULT_DAYS, invite
 from annotation.links import join_link
 from annotation.management.base import NehrCommand, positive_integer
 from annotation.models import Role
 from annotation.queries.access import find_study
+from annotation.wording import counted
 
 
 class Command(NehrCommand):
@@ -26,6 +25,5 @@ class Command(NehrCommand):
 
     def handle(self, *_: Any, study: str, role: str, uses: int, days: int, **__: Any) -> None:
         secret = invite(find_study(study), Role(role), uses, days)
-        who = "one person" if uses == 1 else f"{uses} people"
-        self.tell(f"This link admits {who} to {study} as {role}, for {days} day{pluralize(days)}.")
+        self.tell(f"This link admits {counted(uses, role)} to {study}, for {counted(days, 'day')}.")
         self.stdout.write(join_link(secret))
