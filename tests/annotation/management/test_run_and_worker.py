@@ -1,0 +1,51 @@
+"""What `nehr run` and `nehr worker` say of a mistake. Faults are in workers/test_faults.py."""
+
+import pytest
+
+from annotation.models import Worker
+from annotation.workers.children import ChildWorkers
+from tests.support.jobs import add_document
+from tests.support.site import free_port, wait_for
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "nowhere"], 'There is no study "nowhere"'),
+        (["run", "ferries", "--preset", "fast"], 'There is no preset "fast"'),
+        (["run", "ferries", "--seed", "-1"], "not a whole number"),
+        (["worker", "--device", "cuda:99"], "Can't use the device cuda:99"),
+    ],
+)
+def test_a_mistake_gets_one_message(shared_site, study, arguments, message):
+    assert message in shared_site.nehr(*arguments, fails=True).stderr
+
+
+def test_a_broker_that_cannot_be_reached_is_named_without_its_password(shared_site, study):
+    add_document(study)
+    shared_site.env["NEHR_BROKER_URL"] = f"redis://:sesame@127.0.0.1:{free_port()}/0"
+
+    message = shared_site.nehr("run", "ferries", fails=True).stderr
+
+    assert "correct NEHR_BROKER_URL" in message and "sesame" not in message
+    assert not study.runs.exists()
+
+
+@pytest.fixture
+def children_share_the_database(shared_site, monkeypatch):
+    for name, value in shared_site.env.items():
+        monkeypatch.setenv(name, value)
+
+
+def test_each_device_gets_a_worker_and_they_end_with_the_block(children_share_the_database):
+    with ChildWorkers(devices=["cpu", "auto"]):
+        wait_for(lambda: Worker.objects.count() == 2, "both workers")
+
+    assert not Worker.objects.exists()
+
+
+def test_a_worker_that_cannot_start_is_given_up_on(children_share_the_database, monkeypatch):
+    monkeypatch.setenv("NEHR_BROKER_URL", "carrier-pigeon://loft")
+
+    with ChildWorkers(devices=["cpu"]) as children:
+        assert wait_for(lambda: children.cannot_start, "it to give up")

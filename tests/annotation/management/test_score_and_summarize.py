@@ -1,0 +1,98 @@
+import json
+from io import StringIO
+from pathlib import Path
+
+import pytest
+from django.core.management import call_command
+
+from pipeline.errors import NehrError
+
+SOURCE = "Omar visited 12 farms near Oslo on Friday."
+CASES = Path(__file__).parents[2] / "cases"
+
+
+@pytest.fixture
+def file_of(tmp_path):
+    def write(*rows):
+        path = tmp_path / "rows.jsonl"
+        path.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+        return path
+
+    return write
+
+
+def lines(*arguments, output=None):
+    output = output or StringIO()
+    call_command(*map(str, arguments), stdout=output)
+    return [json.loads(line) for line in output.getvalue().splitlines()]
+
+
+def test_given_entities_need_no_model_and_leave_no_state(site, tmp_path):
+    site.env["NEHR_HOME"] = str(tmp_path / "untouched")
+    cases = [json.loads(line) for line in (CASES / "offsets.jsonl").read_text().splitlines()]
+
+    result = site.nehr("score", CASES / "offsets.jsonl", "--ner", "/no/such/model")
+
+    rows = [json.loads(line) for line in result.stdout.splitlines()]
+    assert [(row["id"], row["summary"], row["nehr"]) for row in rows] == [
+        (case["id"], case["summary"], 0) for case in cases
+    ]
+    assert not (tmp_path / "untouched").exists()
+
+
+def test_score_writes_a_line_for_each_row_in_order(file_of, tiny):
+    file = file_of(
+        {"source": SOURCE, "summary": "Omar went to Rome."},
+        {"source": SOURCE, "summary": "Omar went to Rome.", "entities": [{"start": 0, "end": 4}]},
+        {"source": SOURCE},
+        {"source": "Rome.", "summary": "Rome.", "reference": "Rome."},
+        {"source": SOURCE, "summary": "Nothing happened."},
+    )
+
+    rows = lines("score", file, "--ner", tiny.ner)
+
+    assert [row["nehr"] for row in rows] == [50, 0, None, 0, None]
+    assert rows[0]["entities"][0] == {
+        **{"text": "Omar", "start": 0, "end": 4, "type": "PERSON"},
+        **{"match": "exact", "rule": None, "source_start": 0, "source_end": 4},
+    }
+    assert rows[3]["scores"]["rouge1"] == 100
+
+
+def test_a_fault_in_a_late_row_is_found_before_anything_is_written(file_of):
+    good = {"source": SOURCE, "summary": "Oslo", "entities": []}
+    output = StringIO()
+
+    with pytest.raises(NehrError, match=r'rows\.jsonl, line 2: "source" is empty'):
+        lines("score", file_of(good, good | {"source": ""}), output=output)
+
+    assert output.getvalue() == ""
+
+
+def test_a_file_with_no_summary_says_how_to_name_the_column(file_of):
+    with pytest.raises(NehrError, match="--map summary=COLUMN"):
+        lines("score", file_of({"source": SOURCE, "output": "Oslo"}))
+
+
+def test_summarize_writes_each_documents_safest_candidate_and_all_of_them(file_of, tiny_preset):
+    file = file_of(
+        {"id": "a", "source": SOURCE, "summary": "One.", "system": "x"},
+        {"id": "a", "source": SOURCE, "summary": "Two.", "system": "y"},
+        {"id": "b", "source": "word " * 300},
+    )
+
+    first, long = lines("summarize", file, "--preset", "tiny", "--candidates")
+
+    candidates = first["candidates"]
+    best = min(candidates, key=lambda c: (c["nehr"] or 0, -c["log_probability"]))
+    assert (len(candidates), "source" in best) == (12, False)
+    assert (first["summary"], first["selected_by"]) == (best["summary"], best["selected_by"])
+    assert "min-nehr" in first["selected_by"]
+    assert "notice" not in first and "first 256" in long["notice"]
+
+
+def test_a_model_that_cannot_be_loaded_is_named(file_of, tiny_preset):
+    with pytest.raises(NehrError, match='Can\'t load the generator "/no/such/model"'):
+        lines(
+            "summarize", file_of({"source": SOURCE}), "--preset=tiny", "--generator=/no/such/model"
+        )
