@@ -1,10 +1,19 @@
-from django.urls import URLPattern, path
+from django.urls import path
 
 from annotation.api.workbench import adjudication, assignments, practice
+from annotation.views import guidelines, team, workbench
 
 _STUDY = "studies/<slug:slug>"
 
-pages: list[URLPattern] = []
+pages = [
+    path(f"{_STUDY}/label/", workbench.label, name="label"),
+    path(f"{_STUDY}/label/practice/", workbench.practice, name="practice"),
+    path(f"{_STUDY}/adjudicate/", workbench.adjudicate, name="adjudicate"),
+    path(f"{_STUDY}/guidelines/", guidelines.guidelines, name="guidelines"),
+    path(f"{_STUDY}/guidelines/edit/", guidelines.edit_guidelines, name="edit-guidelines"),
+    path(f"{_STUDY}/team/", team.team, name="team"),
+    path(f"{_STUDY}/team/checks/", team.checks, name="checks"),
+]
 
 api = [
     path(f"{_STUDY}/{route}/", view.as_view(), name=f"api-{name}")

@@ -1,0 +1,90 @@
+"""How each annotator is getting on, and how far the study's items are."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Count, Exists, F, Max, OuterRef, Q, Sum
+
+from annotation.models import Assignment, Item, Role, Study, User
+from annotation.queries.checks import Accuracy, check_accuracy, practice_accuracy
+
+State = Assignment.State
+
+
+@dataclass(frozen=True)
+class AnnotatorRecord:
+    user: User
+    on_team: bool
+    done: int = 0
+    skipped: int = 0
+    active_seconds: float = 0
+    seconds_on_done: float = 0
+    last_finished: datetime | None = None
+    checks: Accuracy | None = None
+    practice: Accuracy | None = None
+
+    @property
+    def seconds_an_item(self) -> float:
+        return self.seconds_on_done / self.done if self.done else 0
+
+
+@dataclass(frozen=True)
+class ItemCounts:
+    total: int
+    finished: int
+    begun: int
+    short_of_people: int
+    """They want more answers than the annotators who haven't skipped them can give."""
+
+
+def annotator_records(study: Study) -> list[AnnotatorRecord]:
+    """The present annotators, and whoever else has finished an item."""
+    in_study = Q(item__kind=Item.Kind.STUDY)
+    done = in_study & Q(state=State.DONE)
+    work = (
+        Assignment.objects.filter(item__study=study)
+        .values_list("annotator")
+        .annotate(
+            done=Count("pk", filter=done),
+            skipped=Count("pk", filter=in_study & Q(state=State.SKIPPED)),
+            seconds=Sum("active_seconds"),
+            seconds_on_done=Sum("active_seconds", filter=done, default=0),
+            last_finished=Max("finished_at"),
+        )
+    )
+    totals = {row[0]: row[1:] for row in work}
+    team = set(study.memberships.filter(role=Role.ANNOTATOR).values_list("user", flat=True))
+    checks, practice = check_accuracy(study), practice_accuracy(study)
+    people = User.objects.filter(pk__in=team | {pk for pk, row in totals.items() if row[0]})
+    return [
+        AnnotatorRecord(
+            user,
+            user.pk in team,
+            *totals.get(user.pk, (0, 0, 0, 0, None)),
+            checks.get(user.pk),
+            practice.get(user.pk),
+        )
+        for user in people.order_by("username")
+    ]
+
+
+def item_counts(study: Study) -> ItemCounts:
+    items = study.items.filter(kind=Item.Kind.STUDY)
+    team = study.memberships.filter(role=Role.ANNOTATOR).values("user")
+    answered = Assignment.objects.filter(item=OuterRef("pk"), state=State.DONE)
+    theirs = Q(assignments__annotator__in=team)
+    possible = (
+        team.count()
+        - Count("assignments", filter=theirs & Q(assignments__state=State.SKIPPED))
+        + Count("assignments", filter=~theirs & Q(assignments__state=State.DONE))
+    )
+    unfinished = items.filter(finished=False)
+    short = unfinished.alias(possible=possible).filter(
+        Q(possible__lt=F("annotators_wanted")) | Q(possible=0)
+    )
+    return ItemCounts(
+        total=items.count(),
+        finished=items.filter(finished=True).count(),
+        begun=unfinished.filter(Exists(answered)).count(),
+        short_of_people=short.count(),
+    )

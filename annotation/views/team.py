@@ -1,0 +1,74 @@
+"""The team's progress, and the items that serve as practice or as hidden checks."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from annotation.actions.practice import change_kind
+from annotation.models import Item, Role
+from annotation.queries.access import Member
+from annotation.queries.checks import with_known_answers
+from annotation.queries.team import annotator_records, item_counts
+from annotation.views.access import study_page
+from pipeline.errors import NehrError
+
+_ITEMS_A_PAGE = 25
+_BECAME = {
+    Item.Kind.STUDY: "The item counts in the study's figures again.",
+    Item.Kind.PRACTICE: "The item is in the practice round, and out of the study's figures.",
+    Item.Kind.CHECK: "The item is a hidden check, and out of the study's figures.",
+}
+
+
+class KindForm(forms.Form):
+    item = forms.IntegerField()
+    kind = forms.TypedChoiceField(choices=Item.Kind.choices, coerce=Item.Kind)
+
+
+@study_page(Role.ADMIN)
+def team(request: HttpRequest, member: Member) -> HttpResponse:
+    rows = [
+        {
+            "record": record,
+            "active": _duration(record.active_seconds),
+            "an_item": _duration(record.seconds_an_item),
+        }
+        for record in annotator_records(member.study)
+    ]
+    context = {"rows": rows, "items": item_counts(member.study), **_set_aside(member)}
+    return render(request, "workbench/team.html", context)
+
+
+@study_page(Role.ADMIN, methods=("GET", "POST"))
+def checks(request: HttpRequest, member: Member) -> HttpResponse:
+    study = member.study
+    if request.method == "POST":
+        form = KindForm(request.POST)
+        if not form.is_valid():
+            raise NehrError("Choose an item, and whether it is for the study, practice or a check.")
+        change_kind(study, form.cleaned_data["item"], form.cleaned_data["kind"])
+        messages.success(request, _BECAME[form.cleaned_data["kind"]])
+        return redirect("checks", study.slug)
+    usable = with_known_answers(study) | study.items.exclude(kind=Item.Kind.STUDY)
+    items = usable.select_related("summary").order_by("kind", "pk")
+    page = Paginator(items, _ITEMS_A_PAGE).get_page(request.GET.get("page"))
+    return render(request, "workbench/checks.html", {"page": page, **_set_aside(member)})
+
+
+def _set_aside(member: Member) -> dict[str, Any]:
+    items = member.study.items
+    return {
+        "check_count": items.filter(kind=Item.Kind.CHECK).count(),
+        "practice_count": items.filter(kind=Item.Kind.PRACTICE).count(),
+    }
+
+
+def _duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min"
+    return f"{minutes} min {rest} s" if minutes else f"{rest} s" if seconds else "–"

@@ -1,0 +1,111 @@
+"""The labelling, practice and adjudication pages. Their scripts fetch the items themselves."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+
+from annotation.api.workbench.contents import LONGEST_NOTE
+from annotation.labels import MEANINGS, MarkLabel, Origin, Status, Usage
+from annotation.models import Role
+from annotation.queries.access import Member
+from annotation.queries.disputes import SHOW_TITLES, answering_names, withheld_count
+from annotation.queries.guidelines import guidelines_markdown, render_guidelines
+from annotation.queries.practice import must_practise, practised
+from annotation.views.access import study_page
+
+
+@dataclass(frozen=True)
+class Choice:
+    """How one value of the label scheme shows: on its button, and beside an entity."""
+
+    value: StrEnum
+    title: str
+    key: str
+    tag: str = ""
+
+    @property
+    def meaning(self) -> str:
+        return MEANINGS[self.value]
+
+
+_CHOICES = {
+    "origins": [
+        Choice(origin, origin.capitalize(), str(key), origin[0].upper())
+        for key, origin in enumerate(Origin, 1)
+    ],
+    "usages": [
+        Choice(Usage.CORRECT, "Correct", "C", "✓"),
+        Choice(Usage.INCORRECT, "Incorrect", "X", "✗"),
+    ],
+    "statuses": [
+        Choice(Status.UNSURE, "Unsure", "U", "?"),
+        Choice(Status.NOT_ENTITY, "Not an entity", "0", "–"),
+    ],
+    "mark_labels": [
+        Choice(MarkLabel.INTRINSIC, "Intrinsic", "1"),
+        Choice(MarkLabel.EXTRINSIC, "Extrinsic", "2"),
+        Choice(MarkLabel.QUESTIONABLE, "Questionable", "3"),
+        Choice(MarkLabel.BENIGN, "Benign", "4"),
+        Choice(MarkLabel.UNWANTED, "Unwanted", "5"),
+    ],
+}
+_EVIDENCE_TITLES = {
+    "match": "Match",
+    "spelling": "No match. Similar spelling",
+    "like_value": "No match. Like value",
+    "sentence": "No match. Closest sentence",
+}
+
+
+@study_page(Role.ANNOTATOR)
+def label(request: HttpRequest, member: Member) -> HttpResponse:
+    if must_practise(member.study, member.user):
+        return redirect("practice", member.study.slug)
+    context = {"has_practised": bool(practised(member.study, member.user))}
+    return render(request, "workbench/label.html", _desk(member) | context)
+
+
+@study_page(Role.ANNOTATOR, Role.ADMIN)
+def practice(request: HttpRequest, member: Member) -> HttpResponse:
+    context = {"may_label": member.may(Role.ANNOTATOR)}
+    return render(request, "workbench/practice.html", _desk(member) | context)
+
+
+@study_page(Role.ADJUDICATOR)
+def adjudicate(request: HttpRequest, member: Member) -> HttpResponse:
+    context = {
+        "shows": SHOW_TITLES,
+        "names": answering_names(member.study),
+        "withheld": withheld_count(member.study, member.user),
+    }
+    return render(request, "workbench/adjudicate.html", _desk(member) | context)
+
+
+def _desk(member: Member) -> dict[str, Any]:
+    study, user = member.study, member.user
+    settings = {
+        "api": reverse("api-study", args=[study.slug]),
+        "signIn": reverse("sign-in"),
+        "user": str(user.pk),
+        "username": user.username,
+        # With the time, so that another site at this address never gets this one's answers.
+        "storageKey": f"nehr:{study.slug}:{study.created_at.timestamp():.0f}:{user.pk}",
+        "asksForMarks": study.asks_for_marks,
+        "values": {
+            choice.value: {"title": choice.title, "tag": choice.tag}
+            for choices in _CHOICES.values()
+            for choice in choices
+        },
+        "impliedUsage": {Origin.HALLUCINATION: Usage.INCORRECT},
+        "evidenceTitles": _EVIDENCE_TITLES,
+    }
+    return {
+        **_CHOICES,
+        "settings": settings,
+        "longest_note": LONGEST_NOTE,
+        "guidelines": render_guidelines(guidelines_markdown(study)),
+    }

@@ -1,0 +1,45 @@
+/** Draws everyone's answers to the current entity side by side, and their history. */
+import { byId, element, write } from "../workbench/dom.js";
+import { badges, inWords } from "../workbench/scheme.js";
+
+const KEYS = "QWERTY";
+
+/** @param {import("../workbench/sheet.js").Sheet & {current: import("./docket.js").Case}} sheet */
+export function drawAnswers(sheet) {
+  const { answers, history, content, outdated } = sheet.current;
+  byId("answers").replaceChildren(...answers.map((answer, n) => card(sheet, answer, n)));
+  byId("outdated").hidden = !outdated;
+  byId("reopen").hidden = !content;
+  write("verdict", content ? inWords(content) : "None yet");
+  byId("history-list").replaceChildren(...history.map(past));
+  byId("history-empty").hidden = history.length > 0;
+}
+
+/**
+ * @param {import("../workbench/sheet.js").Sheet} sheet
+ * @param {import("./docket.js").GivenAnswer} answer
+ * @param {number} index
+ */
+function card({ source, summary }, { annotator, suggested, content }, index) {
+  const key = KEYS[index];
+  const take = { class: "small", "data-command": "take", "data-value": index, ...(key && { "aria-keyshortcuts": key }) };
+  const evidence = { class: "quote", "data-command": "showGiven", "data-value": index };
+  return element(
+    "li",
+    { class: "given" },
+    element("strong", {}, annotator),
+    element("span", { class: "badges" }, ...badges(content)),
+    suggested && element("span", { class: "muted" }, "“Exact” was preselected"),
+    content.correction && element("span", {}, `Boundary: “${summary.slice(content.correction)}”`),
+    content.evidence && element("button", evidence, source.slice(content.evidence)),
+    content.note ? element("span", { class: "given-note" }, content.note) : null,
+    element("button", take, key ? element("kbd", {}, key) : null, "Take", element("span", { class: "visually-hidden" }, ` the answer of ${annotator}`)),
+  );
+}
+
+/** @param {import("./docket.js").PastChange} change */
+function past({ author, is_verdict: isVerdict, at, content }) {
+  const what = content ? inWords(content) : isVerdict ? "Reopened" : "Taken back";
+  const cells = [new Date(at).toLocaleString(), author, isVerdict ? "Verdict" : "Label", what, content?.note ?? ""];
+  return element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
+}

@@ -1,0 +1,42 @@
+/** An item before the adjudicator: a sheet whose answers are verdicts, with everyone's beside them. */
+import { request } from "../workbench/api.js";
+import { Evidence } from "../workbench/evidence.js";
+import { inWords } from "../workbench/scheme.js";
+import { Entry, Sheet } from "../workbench/sheet.js";
+
+/**
+ * @typedef {import("../workbench/sheet.js").Content} Content
+ * @typedef {{annotator: string, suggested: boolean, content: Content}} GivenAnswer
+ * @typedef {{author: string, is_verdict: boolean, at: string, content: Content | null}} PastChange
+ */
+
+export class Case extends Entry {
+  /** @param {any} given As in the API. */
+  constructor(given) {
+    super({ ...given, address: { entity: given.id, basis: given.basis } });
+    /** @type {GivenAnswer[]} */
+    this.answers = given.answers;
+    /** @type {PastChange[]} */
+    this.history = given.history;
+    this.added = given.added;
+    this.outdated = given.outdated;
+    const contents = this.answers.map(({ content }) => content);
+    const doubted = contents.some(({ status, correction }) => status === "unsure" || correction);
+    this.disputed = this.added || this.outdated || doubted || new Set(contents.map(inWords)).size > 1;
+    this.agreed = !this.disputed && contents.length > 0;
+    this.givenPlaces = this.answers
+      .filter(({ content }) => content.evidence)
+      .map(({ annotator, content }) => ({ ...content.evidence, kind: "given", title: `Evidence from ${annotator}` }));
+  }
+}
+
+/**
+ * @param {number} item
+ * @param {boolean} hideNames
+ */
+export async function fetchDocket(item, hideNames) {
+  const path = `items/${item}/`;
+  const given = await request("GET", `${path}?hide_names=${hideNames}`);
+  const evidence = new Evidence((spans) => request("GET", `${path}evidence/?spans=${spans}`));
+  return new Sheet({ ...given, path, evidence, entries: given.entities.map((entity) => new Case(entity)) });
+}

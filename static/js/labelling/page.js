@@ -1,0 +1,221 @@
+/** The labelling page: answers go to the outbox as they are given, and the next item comes up. */
+import { persistently, request } from "../workbench/api.js";
+import { Desk } from "../workbench/desk.js";
+import { byId, say, write } from "../workbench/dom.js";
+import { preference } from "../workbench/preferences.js";
+import { advice, openOutbox } from "../workbench/saving.js";
+import { settings } from "../workbench/scheme.js";
+import { withSummaryWords } from "../workbench/selection.js";
+import { spanName } from "../workbench/text.js";
+import { listEarlier } from "./earlier.js";
+import { Rota } from "./rota.js";
+import { ActiveTime } from "./timer.js";
+
+/** @typedef {import("./rota.js").Assignment} Assignment */
+
+const NOTICES = {
+  done: "You have finished this item. Changes are saved as you make them.",
+  skipped: "You skipped this item. An answer takes it up again, if it still has a place for you.",
+  lapsed: "Others took this item while you were away. Your answers are kept, but don't count.",
+};
+
+const movesOn = preference("moves-on");
+const time = new ActiveTime();
+const outbox = openOutbox({ saved, rebased });
+const rota = new Rota((path) => outbox.holds(path));
+const desk = new Desk({
+  answered,
+  draw,
+  commands: {
+    finish: () => finish(desk.sheet),
+    skip: () => skip(desk.sheet),
+    add: () => withSummaryWords(desk.sheet, { title: "Add a missed entity" }, addEntity),
+    mark: () => withSummaryWords(desk.sheet, { title: "Mark words" }, addMark),
+    markLabel: (label) => desk.answer({ labels: [...new Set([label.split(".")[0], label])] }),
+    remove: () => desk.sheet.removeCurrent(),
+    earlier: (page) => listEarlier(Number(page)),
+    open: (id) => visit(async () => Number(id)),
+    stepItem: (steps) => visit(() => rota.neighbour(desk.sheet, Number(steps))),
+    advance,
+  },
+});
+/** Counts the turns to another item, so that a slow reply can't pull the person back. */
+let turn = 0;
+
+// What an earlier visit left unsent comes first, so that the server's copy is the latest.
+outbox.emptied().then(advance).then(showProgress);
+
+/**
+ * @param {Assignment} item
+ * @param {import("../workbench/sheet.js").Entry} [entry]
+ */
+function show(item, entry) {
+  turn++;
+  item.onWritten = (written, previous) => save(item, written, previous);
+  rota.note(item);
+  time.turnTo(item);
+  desk.show(item, entry);
+}
+
+async function advance() {
+  const ticket = ++turn;
+  let item = rota.ready;
+  if (!item) {
+    time.turnTo(null);
+    desk.showWaiting("Fetching your next item…");
+    try {
+      item = await persistently(
+        () => (ticket === turn ? rota.next() : null),
+        (error) => ticket === turn && desk.showWaiting(...advice(error)),
+      );
+    } catch (error) {
+      if (error.code === "practice_required") return location.reload(); // Which leads there.
+      return desk.showWaiting(error.message);
+    }
+    if (ticket !== turn) return;
+    if (!item) return desk.showMessage("nothing-left");
+  }
+  show(item);
+  post(item, {}); // An item that was fetched ahead is only held briefly.
+  rota.fetchAhead().catch(() => {}); // `advance` tries again, and says what is wrong.
+}
+
+/** @param {() => Promise<number | undefined>} which */
+async function visit(which) {
+  byId("earlier").close();
+  const ticket = ++turn;
+  try {
+    const id = await which();
+    const item = id && (await rota.open(id));
+    if (ticket !== turn) return;
+    if (item) return show(item);
+    say("There is no item that way.");
+  } catch (error) {
+    say(error.message);
+  }
+  if (!desk.sheet) advance();
+}
+
+/**
+ * @param {Assignment} item
+ * @param {Partial<import("../workbench/outbox.js").Letter>} letter
+ */
+function post(item, letter) {
+  const fields = { ...letter.fields, active_seconds: Math.round(item.activeSeconds) };
+  outbox.post({ path: item.path, ...letter, fields });
+}
+
+/**
+ * @param {Assignment} item
+ * @param {import("../workbench/sheet.js").Entry} entry
+ * @param {import("../workbench/sheet.js").Content | null} previous
+ */
+function save(item, entry, previous) {
+  post(item, item.letter(entry, previous, entry.isMark ? "marks" : "labels"));
+  if (item.state === "skipped" || (item.state === "done" && !entry.content && !entry.isOwn)) item.state = "held";
+  desk.remember(() => {
+    const latest = rota.at(item.path) ?? item;
+    if (latest === item) item.write(entry, previous);
+    show(latest, latest === item ? entry : undefined);
+  });
+}
+
+/** @param {Assignment} item */
+function answered(item) {
+  const open = item.nextOpen();
+  if (item.current.isMark) return; // A mark usually gets a note and evidence next.
+  if (open) item.choose(open);
+  else if (item.state === "held" && movesOn() && !settings.asksForMarks) finish(item);
+}
+
+/** @param {Assignment} item */
+function finish(item) {
+  const open = item.current?.pendingOrigin ? item.current : item.nextOpen();
+  if (open && item.state !== "lapsed" && item.state !== "skipped") {
+    item.choose(open);
+    return say("This one still needs an answer.");
+  }
+  if (!open && (item.state !== "done" || settings.asksForMarks)) {
+    if (item.state !== "done") say("Item done. Z goes back to it.");
+    leave(item, "Finishing an item", { state: "done", read: settings.asksForMarks });
+  }
+  advance();
+}
+
+/** @param {Assignment} item */
+function skip(item) {
+  if (item.state === "done") return say("You have finished this item.");
+  leave(item, "Skipping an item", { state: "skipped" });
+  say("Skipped. Z goes back to it.");
+  desk.remember(() => {
+    leave(item, "Taking an item up again", { state: "held" });
+    show(item);
+  });
+  advance();
+}
+
+/** @type {(item: Assignment, about: string, fields: {state: string, read?: boolean}) => void} */
+function leave(item, about, fields) {
+  time.tick();
+  item.state = fields.state;
+  post(item, { about, fields });
+}
+
+/** @param {import("../workbench/text.js").Span} span */
+function addEntity(span) {
+  const { sheet } = desk;
+  if (sheet.unasked.map(spanName).includes(spanName(span))) say("That was tagged, but isn't asked about.");
+  else sheet.addEntity(span);
+  desk.draw();
+}
+
+/** @param {import("../workbench/text.js").Span} span */
+function addMark(span) {
+  desk.sheet.addMark(span);
+  desk.draw();
+}
+
+/** @type {import("../workbench/outbox.js").Listeners["saved"]} */
+function saved(path, { state }) {
+  const item = rota.at(path);
+  if (!item) return;
+  const expected = item.state;
+  item.state = state;
+  if (state !== "held" || expected !== "held") showProgress();
+  if (state === expected) return;
+  const isShown = item === desk.sheet;
+  const untouched = item.entries.every((entry) => !entry.content && !entry.pendingOrigin);
+  if (state === "gone" || (isShown && untouched)) {
+    rota.drop(item);
+    if (isShown) advance();
+  } else if (state === "held" && !isShown) {
+    rota.drop(item); // Another tab took an answer back.
+    if (!desk.sheet) advance();
+  } else if (state === "lapsed" && !isShown) say(NOTICES.lapsed);
+  desk.draw();
+}
+
+/** @type {import("../workbench/outbox.js").Listeners["rebased"]} */
+function rebased({ path, subject }, version, content) {
+  const item = rota.at(path);
+  item?.rebase(subject, version, content);
+  if (item && !outbox.holds(path)) post(item, {}); // The reply says where the item now stands.
+  desk.draw();
+}
+
+/** @param {Assignment} item */
+function draw(item) {
+  const complete = !item.nextOpen();
+  byId("item-notice").hidden = !NOTICES[item.state];
+  write("item-notice", NOTICES[item.state] ?? "");
+  write("finish-title", item.state === "held" ? "Finish item" : "Back to work");
+  byId("finish").classList.toggle("primary", complete || item.state !== "held");
+}
+
+async function showProgress() {
+  const progress = await request("GET", "assignments/progress/").catch(() => null);
+  if (!progress) return;
+  const { done, left } = progress;
+  Object.assign(byId("progress"), { max: done + left || 1, value: done });
+  write("progress-text", `${done.toLocaleString("en")} done · ${left.toLocaleString("en")} left`);
+}

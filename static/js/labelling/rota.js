@@ -1,0 +1,106 @@
+/** An annotator's items: those seen in this page, and the next, fetched ahead so that nobody waits. */
+import { request } from "../workbench/api.js";
+import { Evidence } from "../workbench/evidence.js";
+import { Entry, Sheet } from "../workbench/sheet.js";
+
+export class Assignment extends Sheet {
+  /** @param {any} given As in the API. */
+  constructor(given) {
+    const path = `assignments/${given.id}/`;
+    const entities = given.entities.map((e) => ({ ...e, address: e.id ? { entity: e.id } : { added: e.span } }));
+    const marks = given.marks.map((m) => ({ ...m, address: { key: m.key }, span: m.content.span }));
+    const entries = [...entities, ...marks].map((entry) => new Entry(entry));
+    const evidence = new Evidence((spans) => request("GET", `${path}evidence/?spans=${spans}`));
+    super({ ...given, path, entries, evidence });
+    this.id = given.id;
+    this.state = given.state;
+    this.activeSeconds = given.active_seconds;
+  }
+}
+
+export class Rota {
+  /** @type {Map<number, Assignment>} */
+  #seen = new Map();
+  /** @type {number[]} Their items from first to latest, as far back as is known. */
+  #order = [];
+  /** @type {Assignment | null} */
+  #ahead = null;
+  /** @type {Promise<void> | null} */
+  #fetching = null;
+  #isUnsent;
+
+  /** @param {(path: string) => boolean} isUnsent */
+  constructor(isUnsent) {
+    this.#isUnsent = isUnsent;
+  }
+
+  /** @param {string} path */
+  at(path) {
+    return [...this.#seen.values()].find((assignment) => assignment.path === path);
+  }
+
+  /** @param {Assignment} assignment */
+  note(assignment) {
+    this.#seen.set(assignment.id, assignment);
+    if (!this.#order.includes(assignment.id)) this.#order.push(assignment.id);
+    if (assignment.id === this.#ahead?.id) this.#ahead = null;
+  }
+
+  /**
+   * The server knows better: it will give the item again if there is more to do.
+   * @param {Assignment} assignment
+   */
+  drop({ id }) {
+    this.#seen.delete(id);
+  }
+
+  /** What to work on, if the page has it already. */
+  get ready() {
+    return [...this.#seen.values()].find(({ state }) => state === "held") ?? this.#ahead;
+  }
+
+  /** Resolves to null when nothing is left. */
+  async next() {
+    await this.#fetching?.catch(() => {});
+    if (!this.ready) await this.fetchAhead();
+    return this.ready;
+  }
+
+  async fetchAhead() {
+    if (this.#ahead) return;
+    this.#fetching ??= this.#fetch().finally(() => (this.#fetching = null));
+    await this.#fetching;
+  }
+
+  /** @param {number} id */
+  async open(id) {
+    const seen = this.#seen.get(id);
+    if (seen) return seen;
+    if (!this.#order.includes(id)) this.#order.unshift(id);
+    return new Assignment(await request("GET", `assignments/${id}/`));
+  }
+
+  /**
+   * The id of the item before or after, in the order in which they were given.
+   * @param {Assignment | null} from Null is past the latest.
+   * @param {number} steps
+   * @returns {Promise<number | undefined>}
+   */
+  async neighbour(from, steps) {
+    const beside = () => this.#order[(from ? this.#order.indexOf(from.id) : this.#order.length) + steps];
+    for (let page = 1, more = steps < 0; more && !beside(); page++) {
+      const { results, next } = await request("GET", `assignments/?page=${page}`);
+      this.#order.unshift(...results.map(({ id }) => id).filter((id) => !this.#order.includes(id)).reverse());
+      more = Boolean(next);
+    }
+    return beside();
+  }
+
+  async #fetch() {
+    const open = [...this.#seen.values()].filter(({ state, path }) => state === "held" || this.#isUnsent(path));
+    const { assignment } = await request("POST", "assignments/next/", { besides: open.map(({ id }) => id) });
+    if (!assignment) return;
+    this.#ahead = new Assignment(assignment);
+    this.#ahead.evidence.prepare(this.#ahead.entries.map((entry) => entry.words));
+  }
+}

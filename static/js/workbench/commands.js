@@ -1,0 +1,65 @@
+/** Every command is a button, and its `aria-keyshortcuts` is its key: neither can lack the other. */
+import { byId } from "./dom.js";
+import { preference } from "./preferences.js";
+
+/** @typedef {Record<string, (value: string) => void>} Commands By `data-command`. */
+
+const usesKeys = preference("uses-keys");
+
+/**
+ * @param {Commands} commands
+ * @param {() => void} after
+ */
+export function bindCommands(commands, after) {
+  /** @param {HTMLElement} button */
+  const run = (button) => {
+    if (isTyping()) document.activeElement.blur(); // Which saves a note.
+    const { command, value } = button.dataset;
+    if (command === "dialog") byId(value).open ? byId(value).close() : byId(value).showModal();
+    else commands[command](value);
+    after();
+  };
+  // A click leaves the selection and the focus alone, so that Enter keeps its meaning.
+  addEventListener("mousedown", (event) => {
+    if (event.target.closest?.("[data-command]")) event.preventDefault();
+  });
+  addEventListener("click", ({ target }) => {
+    const button = target.closest?.("[data-command]");
+    if (button) run(button);
+  });
+  addEventListener("keydown", (event) => {
+    const button = buttonFor(event);
+    if (!button) return;
+    event.preventDefault();
+    // A key that is held down may move about, but never answers for the entities that follow.
+    if (!event.repeat || "repeats" in button.dataset) run(button);
+  });
+}
+
+function isTyping() {
+  const field = document.activeElement;
+  const typed = field?.matches("textarea, select, input:not([type=checkbox])");
+  return typed && !field.closest("dialog:not([open])");
+}
+
+/** @param {KeyboardEvent} event */
+function buttonFor(event) {
+  const key = keyName(event);
+  if (event.defaultPrevented || isTyping() || (key.length === 1 && !usesKeys())) return null;
+  if (key === "Enter" && event.target.closest("button, a, summary")?.checkVisibility()) return null;
+  const scope = document.querySelector("dialog[open]") ?? document;
+  const buttons = scope.querySelectorAll(`[aria-keyshortcuts~="${CSS.escape(key)}"]`);
+  return [...buttons].find((button) => !button.closest("[hidden], [inert], dialog:not([open])"));
+}
+
+/** @param {KeyboardEvent} event */
+function keyName(event) {
+  const { key = "", code = "" } = event;
+  const typedWithAltGr = event.getModifierState?.("AltGraph") || (event.altKey && "[]".includes(key));
+  const name = key.length === 1 ? key.toUpperCase() : key;
+  if (typedWithAltGr) return name;
+  if (event.altKey || (event.shiftKey && key.length > 1)) return `Alt+${name}`;
+  if (event.ctrlKey || event.metaKey) return `Control+${name}`;
+  // On AZERTY, the row of digits types other signs unless Shift is held.
+  return /^Digit/.test(code) && !event.shiftKey ? code.at(-1) : name;
+}

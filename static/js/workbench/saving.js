@@ -1,0 +1,87 @@
+/** Opens the outbox, says what is unsaved and why, and puts its questions to the person. */
+import { request } from "./api.js";
+import { byId, element, write } from "./dom.js";
+import { Outbox } from "./outbox.js";
+import { inWords, settings } from "./scheme.js";
+import { Shelf } from "./shelf.js";
+
+/** @param {Omit<import("./outbox.js").Listeners, "changed">} listeners */
+export function openOutbox(listeners) {
+  const outbox = new Outbox(
+    new Shelf(`${settings.storageKey}:outbox:`),
+    (path, body) => request("PATCH", path, body),
+    { ...listeners, changed: () => draw(outbox) },
+  );
+  byId("keep-mine").onclick = () => outbox.decide(true);
+  byId("drop-mine").onclick = () => outbox.decide(false);
+  byId("question").onclose = () => draw(outbox); // Escape doesn't answer it.
+  addEventListener("online", () => outbox.flush());
+  addEventListener("beforeunload", (event) => {
+    if (outbox.letters.some((letter) => !letter.shelved)) event.preventDefault();
+  });
+  return outbox;
+}
+
+/**
+ * What the person can do about a request that keeps failing.
+ * @param {import("./api.js").ApiError} error
+ */
+export function advice(error) {
+  if (error.status !== 401) return [`${error.message} Trying again…`];
+  const back = encodeURIComponent(location.pathname + location.search);
+  const signIn = element("a", { href: `${settings.signIn}?next=${back}` }, "Sign in again");
+  return ["Your sign-in has ended. ", signIn, ` as ${settings.username}.`];
+}
+
+/** @type {(letter: import("./outbox.js").Letter) => string} */
+const described = ({ about, edit }) => (edit ? `${about}: ${inWords(edit.content)}` : about);
+
+/** @param {Outbox} outbox */
+function draw({ letters, trouble, question }) {
+  const unsaved = letters.filter((letter) => letter.about);
+  const stuck = unsaved.length > 0 && Boolean(trouble || question);
+  const count = `${unsaved.length} unsaved ${unsaved.length === 1 ? "change" : "changes"}`;
+  write("save-status", stuck ? count : unsaved.length ? "Saving…" : "All saved");
+  byId("save-status").dataset.state = stuck ? "stuck" : unsaved.length ? "saving" : "saved";
+  byId("trouble").hidden = !trouble;
+  if (trouble) drawTrouble(trouble, unsaved);
+  if (question) drawQuestion(question);
+  else if (byId("question").open) byId("question").close();
+}
+
+/**
+ * @param {import("./api.js").ApiError} trouble
+ * @param {import("./outbox.js").Posted[]} unsaved
+ */
+function drawTrouble(trouble, unsaved) {
+  const cause = element("span", {}, ...advice(trouble));
+  if (cause.textContent !== byId("trouble-cause").textContent) byId("trouble-cause").replaceChildren(cause);
+  const safe = unsaved.every((letter) => letter.shelved)
+    ? "Not saved yet, but kept in this browser until it can be sent"
+    : "Not saved yet, and this browser can't keep it, so leave this page open";
+  write("trouble-unsaved", unsaved.length ? `${safe}: ${unsaved.map(described).join("; ")}.` : "");
+}
+
+/** @param {import("./outbox.js").Clash | import("./outbox.js").Refusal} question */
+function drawQuestion(question) {
+  const { letter, error, stored } = question;
+  write("question-title", error ? "This could not be saved" : "This was changed somewhere else");
+  write("question-cause", error?.message ?? `${letter.about} has a newer answer than this page knew of. Which one stands?`);
+  write("question-mine", described(letter) + details(letter.edit?.content));
+  write("question-stored", error ? "" : `${letter.about}: ${inWords(stored)}${details(stored)}`);
+  byId("question-stored").parentElement.hidden = Boolean(error);
+  write("keep-mine", error ? "Try again" : "Keep this page's");
+  write("drop-mine", error ? "Discard it" : "Keep the saved one");
+  if (!byId("question").open) byId("question").showModal();
+}
+
+/** @param {import("./sheet.js").Content | null | undefined} content */
+function details(content) {
+  const { note, evidence, correction } = content ?? {};
+  const parts = [
+    note && `note: “${note}”`,
+    evidence && `evidence at ${evidence.start}–${evidence.end}`,
+    correction && `boundary at ${correction.start}–${correction.end}`,
+  ];
+  return parts.map((part) => (part ? `; ${part}` : "")).join("");
+}

@@ -1,0 +1,40 @@
+/** The label scheme and the page's settings, as the server gave them, and answers in words. */
+import { byId, element } from "./dom.js";
+
+/**
+ * @typedef {object} Settings
+ * @property {string} api The study's API.
+ * @property {string} user
+ * @property {string} username
+ * @property {string} signIn
+ * @property {string} storageKey Of this person in this study.
+ * @property {boolean} asksForMarks
+ * @property {Record<string, {title: string, tag: string}>} values
+ * @property {Record<string, string>} impliedUsage By origin.
+ * @property {Record<string, string>} evidenceTitles By kind.
+ */
+
+/** @type {Settings} */
+export const settings = JSON.parse(byId("settings").textContent);
+
+/**
+ * The values that say it all: a hallucination's usage goes without saying.
+ * @param {import("./sheet.js").Content} content
+ * @returns {string[]}
+ */
+function values({ labels, status, origin, usage }) {
+  if (labels) return labels.slice(-1);
+  if (!origin) return [status];
+  return origin in settings.impliedUsage ? [origin] : [origin, usage];
+}
+
+/** @type {(content: import("./sheet.js").Content | null) => string} */
+export const inWords = (content) =>
+  content ? values(content).map((value) => settings.values[value].title).join(", ") : "No answer";
+
+/** @type {(content: import("./sheet.js").Content) => string} */
+export const tagOf = (content) => values(content).map((value) => settings.values[value].tag).join("");
+
+/** @type {(content: import("./sheet.js").Content) => HTMLElement[]} */
+export const badges = (content) =>
+  values(content).map((value) => element("span", { class: `badge ${value}` }, settings.values[value].title));

@@ -1,0 +1,44 @@
+/** The browser's storage, under one prefix. A key a value, so that tabs never overwrite each other. */
+export class Shelf {
+  #prefix;
+
+  /** @param {string} prefix */
+  constructor(prefix) {
+    this.#prefix = prefix;
+  }
+
+  /** @returns {any[]} In the order of their keys. */
+  all() {
+    const keys = attempt(() => Object.keys(localStorage)) ?? [];
+    const own = keys.filter((key) => key.startsWith(this.#prefix)).sort();
+    return own.map((key) => this.get(key.slice(this.#prefix.length))).filter(Boolean);
+  }
+
+  /** @param {string} key */
+  get(key) {
+    return attempt(() => JSON.parse(localStorage.getItem(this.#prefix + key))) ?? null;
+  }
+
+  /**
+   * @param {string} key
+   * @param {any} value
+   * @returns {boolean} False if storage is full or switched off.
+   */
+  put(key, value) {
+    return attempt(() => localStorage.setItem(this.#prefix + key, JSON.stringify(value)) ?? true) ?? false;
+  }
+
+  /** @param {string} key */
+  remove(key) {
+    attempt(() => localStorage.removeItem(this.#prefix + key));
+  }
+}
+
+/** @param {() => any} use */
+function attempt(use) {
+  try {
+    return use();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,101 @@
+/** Draws the summary, with its entities as chips and its marks underlined and listed. */
+import { byId, element, reveal } from "./dom.js";
+import { inWords, tagOf } from "./scheme.js";
+import { cut, spanName } from "./text.js";
+
+/** @typedef {import("./sheet.js").Entry} Entry */
+
+export class SummaryView {
+  #root = byId("summary");
+  #sheet = null;
+  #layout = "";
+  #revealed = null;
+  /** @type {{node: HTMLElement, entity?: Entry, marks: Entry[], isLast: boolean}[]} */
+  #pieces = [];
+
+  /** @param {(entry: Entry) => void} choose */
+  constructor(choose) {
+    const chooseAt = (target) => {
+      const piece = this.#pieces.find(({ node }) => node === target);
+      if (piece) choose(piece.entity ?? piece.marks[0]);
+    };
+    this.#root.onclick = ({ target }) => getSelection().isCollapsed && chooseAt(target);
+    this.#root.onkeydown = (event) => {
+      if (event.key !== " " && event.key !== "Enter") return;
+      event.preventDefault();
+      chooseAt(event.target);
+    };
+  }
+
+  /** @param {import("./sheet.js").Sheet} sheet */
+  draw(sheet) {
+    const { entries, current } = sheet;
+    const layout = entries.map((entry) => `${entry.subject}@${spanName(entry.words)}`).join();
+    if (sheet !== this.#sheet || layout !== this.#layout) this.#build(sheet);
+    [this.#sheet, this.#layout] = [sheet, layout];
+    for (const piece of this.#pieces) paint(piece, sheet);
+    byId("marks")?.replaceChildren(...entries.flatMap((e, n) => (e.isMark ? markButton(sheet, e, n) : [])));
+    const chip = this.#root.querySelector(".current");
+    if (chip && current !== this.#revealed) reveal(this.#root.parentElement, chip);
+    this.#revealed = current;
+  }
+
+  /** @param {import("./sheet.js").Sheet} sheet */
+  #build({ summary, entries, unasked }) {
+    const spans = [...entries.map((entry) => ({ ...entry.words, entry })), ...unasked];
+    this.#pieces = [];
+    const nodes = cut({ start: 0, end: summary.length }, spans).map((piece) => {
+      const text = summary.slice(piece);
+      const here = piece.under.filter(({ entry }) => entry).map(({ entry }) => entry);
+      if (!here.length) {
+        return piece.under.length ? element("span", { class: "unasked", title: "Not asked about" }, text) : text;
+      }
+      // Where entities overlap, the shortest is the one that could not be clicked elsewhere.
+      const [entity] = here.filter((entry) => !entry.isMark).sort((a, b) => size(a) - size(b));
+      const node = element("span", entity ? { role: "button", tabindex: -1 } : {}, text);
+      const marks = here.filter((entry) => entry.isMark);
+      this.#pieces.push({ node, entity, marks, here, isLast: entity?.words.end === piece.end });
+      return node;
+    });
+    this.#root.replaceChildren(...nodes);
+  }
+}
+
+/** @type {(entry: Entry) => number} */
+const size = ({ words }) => words.end - words.start;
+
+/**
+ * @param {{node: HTMLElement, entity?: Entry, marks: Entry[], here: Entry[], isLast: boolean}} piece
+ * @param {import("./sheet.js").Sheet} sheet
+ */
+function paint({ node, entity, marks, here, isLast }, { current, summary }) {
+  const content = entity?.content;
+  const classes = [
+    entity && "chip",
+    content && (content.origin ?? content.status),
+    entity?.disputed && (!content || entity.outdated) && "disputed",
+    marks.length && "marked",
+    here.includes(current) && "current",
+  ];
+  set(node, "class", classes.filter(Boolean).join(" "));
+  if (!entity) return;
+  if (isLast) set(node, "data-tag", content ? tagOf(content) : entity.disputed ? "≠" : entity.agreed ? "=" : "·");
+  set(node, "aria-label", `${summary.slice(entity.words)}: ${inWords(content)}`);
+  set(node, "aria-current", String(entity === current));
+}
+
+/** @type {(node: HTMLElement, name: string, value: string) => void} */
+function set(node, name, value) {
+  if (node.getAttribute(name) !== value) node.setAttribute(name, value);
+}
+
+/** @type {(sheet: import("./sheet.js").Sheet, mark: Entry, index: number) => HTMLElement} */
+function markButton(sheet, mark, index) {
+  const attributes = { class: "small mark", "data-command": "choose", "data-value": index };
+  return element(
+    "button",
+    { ...attributes, "aria-pressed": mark === sheet.current },
+    element("span", { class: "marked" }, sheet.summary.slice(mark.span)),
+    element("span", { class: "muted" }, inWords(mark.content)),
+  );
+}

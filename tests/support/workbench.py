@@ -1,0 +1,81 @@
+"""Drives the labelling and adjudication pages as a person would."""
+
+from playwright.sync_api import expect
+
+_KEYS = {
+    "exact": "1",
+    "variation": "2",
+    "inferable": "3",
+    "hallucination": "4",
+    "correct": "c",
+    "incorrect": "x",
+    "unsure": "u",
+    "not_entity": "0",
+}
+
+
+def has_work(page):
+    """Waits for the page's next item or entity; False if it says that none is left."""
+    stage = page.locator("[data-stage]:not([data-stage=waiting]):visible").first
+    return stage.get_attribute("data-stage") == "desk"
+
+
+def answer(page, words):
+    """Presses the keys of an answer like "exact correct", "hallucination" or "unsure"."""
+    for word in words.replace("hallucination incorrect", "hallucination").split():
+        page.keyboard.press(_KEYS[word])
+
+
+def label_item(page, choose=lambda entity: "exact correct"):
+    """Answers each entity with `choose(its text)`, which finishes the item; returns the texts."""
+    assert has_work(page)
+    if page.locator("#nothing-asked").is_visible():
+        page.keyboard.press("Enter")
+        return []
+    entities = []
+    for _ in range(int(page.locator("#position").text_content().split()[-1])):
+        entities.append(page.locator("#entity").text_content())
+        answer(page, choose(entities[-1]))
+    return entities
+
+
+def settle(page, words=None):
+    """Gives this verdict or, with none, takes the first annotator's answer; returns the entity."""
+    assert has_work(page)
+    entity = page.locator("#entity").text_content()
+    if words:
+        answer(page, words)
+    else:
+        page.keyboard.press("q")
+    return entity
+
+
+def wait_until_saved(page):
+    expect(page.locator("#save-status")).to_have_text("All saved")
+
+
+def drag_over(page, selector, words):
+    """Selects the words with the mouse, from the first one's left edge to the last one's right."""
+    start, end = page.locator(selector).evaluate(_EDGES, words)
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*end, steps=3)
+    page.mouse.up()
+
+
+_EDGES = """(root, words) => {
+  const box = (offset, length) => {
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode() && offset >= walker.currentNode.length) {
+      offset -= walker.currentNode.length;
+    }
+    const range = new Range();
+    range.setStart(walker.currentNode, offset);
+    range.setEnd(walker.currentNode, offset + length);
+    return range.getBoundingClientRect();
+  };
+  const at = root.textContent.indexOf(words);
+  const [first, last] = [[...words][0].length, [...words].at(-1).length];
+  const [a, b] = [box(at, first), box(at + words.length - last, last)];
+  return [[a.left + 1, a.top + a.height / 2], [b.right - 1, b.top + b.height / 2]];
+}"""
