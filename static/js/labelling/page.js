@@ -144,7 +144,6 @@ function finish(item) {
 
 /** @param {Assignment} item */
 function skip(item) {
-  if (item.state === "done") return say("You have finished this item.");
   leave(item, "Skipping an item", { state: "skipped" });
   say("Skipped. Z goes back to it.");
   desk.remember(() => {
@@ -208,6 +207,7 @@ function draw(item) {
   const complete = !item.nextOpen();
   byId("item-notice").hidden = !NOTICES[item.state];
   write("item-notice", NOTICES[item.state] ?? "");
+  byId("skip").hidden = item.state !== "held";
   write("finish-title", item.state === "held" ? "Finish item" : "Back to work");
   byId("finish").classList.toggle("primary", complete || item.state !== "held");
 }

@@ -130,7 +130,7 @@ export class Desk {
       step: (steps) => this.sheet.step(Number(steps)),
       choose: (index) => this.sheet.choose(this.sheet.entries[index]),
       stepPlace: (steps) => this.source.step(Number(steps)),
-      search: () => byId("search").select(),
+      search: () => this.source.search(this.sheet.current ? this.sheet.summary.slice(this.sheet.current.words) : ""),
       note: () => byId("note").focus(),
       clear: (field) => this.#amend({ [field]: null }),
       showAttached: () => this.source.show(this.sheet.current.details.evidence),
@@ -154,6 +154,7 @@ export class Desk {
     const span = this.sheet?.current && selectedSpan(byId("source"), this.sheet.source);
     if (!span) return false;
     getSelection().removeAllRanges();
+    byId("source").blur();
     this.#attach(span);
     return true;
   }

@@ -85,6 +85,13 @@ export class SourceView {
     if (attached && span === this.#attached) reveal(this.#root, attached);
   }
 
+  /** @param {string} likely Searched for unless something else was, and replaced by typing. */
+  search(likely) {
+    this.#search.value ||= likely;
+    this.#search.oninput();
+    this.#search.select();
+  }
+
   endSearch() {
     this.#search.value = "";
     this.#search.oninput();
@@ -105,6 +112,7 @@ export class SourceView {
     const highlights = this.#places
       .slice(first, first + MOST_HIGHLIGHTS)
       .map((other) => ({ ...other, style: other === place ? `${other.kind}-place shown` : `${other.kind}-place` }));
+    if (place && place.kind !== "sentence") highlights.push({ ...this.#text.sentenceAround(place), style: "context" });
     if (this.#attached) highlights.push({ ...this.#attached, style: "attached" });
     for (const paragraph of this.#paragraphs) {
       this.#paintParagraph(paragraph, highlights.filter((span) => overlap(span, paragraph.span)));

@@ -10,20 +10,16 @@ export class SummaryView {
   #sheet = null;
   #layout = "";
   #revealed = null;
-  /** @type {{node: HTMLElement, entity?: Entry, marks: Entry[], isLast: boolean}[]} */
+  /** @type {{node: HTMLElement, entity?: Entry, marks: Entry[], here: Entry[], isLast: boolean}[]} */
   #pieces = [];
 
   /** @param {(entry: Entry) => void} choose */
   constructor(choose) {
-    const chooseAt = (target) => {
+    this.#root.onclick = ({ target }) => {
       const piece = this.#pieces.find(({ node }) => node === target);
-      if (piece) choose(piece.entity ?? piece.marks[0]);
-    };
-    this.#root.onclick = ({ target }) => getSelection().isCollapsed && chooseAt(target);
-    this.#root.onkeydown = (event) => {
-      if (event.key !== " " && event.key !== "Enter") return;
-      event.preventDefault();
-      chooseAt(event.target);
+      if (!piece || !getSelection().isCollapsed) return;
+      document.activeElement.blur(); // The arrow keys are the keyboard's way from chip to chip.
+      choose(piece.entity ?? piece.marks[0]);
     };
   }
 
@@ -79,7 +75,7 @@ function paint({ node, entity, marks, here, isLast }, { current, summary }) {
   ];
   set(node, "class", classes.filter(Boolean).join(" "));
   if (!entity) return;
-  if (isLast) set(node, "data-tag", content ? tagOf(content) : entity.disputed ? "≠" : entity.agreed ? "=" : "·");
+  if (isLast) set(node, "data-tag", content ? tagOf(content) : entity.disputed ? "≠" : entity.agreed ? "=" : "○");
   set(node, "aria-label", `${summary.slice(entity.words)}: ${inWords(content)}`);
   set(node, "aria-current", String(entity === current));
 }

@@ -2,7 +2,10 @@
 
 /** @typedef {{start: number, end: number}} Span Code points from 0, end excluded. */
 
-const LONG_PARAGRAPH = 900;
+const LONG_PARAGRAPH = 800;
+const LONG_SENTENCE = 400;
+// Not after a short capitalised word, which is most likely a title or an initial.
+const SENTENCE_BREAK = /(?<=[.!?]["”’]?)(?<!\b\p{Lu}\p{Ll}{0,2}\.) +(?=["“]?\p{Lu}|$)|\n/gu;
 const TYPOGRAPHY = { "‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "-" };
 
 export class Text {
@@ -62,14 +65,25 @@ export class Text {
     for (const line of this.string.matchAll(/\s*[^\n]*\s*/g)) {
       if (line[0].length > LONG_PARAGRAPH) {
         let from = 0;
-        for (const stop of line[0].matchAll(/\p{Ll}{4}[.!?]["”’]? +(?=["“]?\p{Lu})/gu)) {
+        for (const stop of line[0].matchAll(SENTENCE_BREAK)) {
           const end = stop.index + stop[0].length;
-          if (end - from > LONG_PARAGRAPH / 3) ends.push(line.index + (from = end));
+          if (end - from > LONG_PARAGRAPH / 4 && end < line[0].trimEnd().length) ends.push(line.index + (from = end));
         }
       }
       if (line[0]) ends.push(line.index + line[0].length);
     }
     return ends.map((end, n) => ({ start: this.#point(ends[n - 1] ?? 0), end: this.#point(end) }));
+  }
+
+  /**
+   * Roughly: it only guides the eye.
+   * @param {Span} span
+   */
+  sentenceAround({ start, end }) {
+    const [from, to] = [this.#unit(start), this.#unit(end)];
+    const before = this.string.slice(Math.max(0, from - LONG_SENTENCE), from).split(SENTENCE_BREAK);
+    const after = this.string.slice(to, to + LONG_SENTENCE).split(SENTENCE_BREAK);
+    return this.wordsBetween(from - before.at(-1).length, to + after[0].length) ?? { start, end };
   }
 
   /** @param {number} unit */
