@@ -26,6 +26,7 @@ _TOKEN = re.compile(
                       | (?: [{_INVISIBLE}]++ | (?!{_CLITIC}){_APOSTROPHE} ) {_LETTER}++ )*+
       | \d++ (?: [.:]\d++ | [,\u2009\u202f]\d{{3}}(?!\d) | ,\d\d(?=,\d{{3}})
                | [\ \u00a0]000(?!\d) )*+
+      | (?<![^\ (])\.\d++(?=\ ?%)                # .5%
       | (?<![^\ (])(?<!\d\ )[-−](?=\d)                   # A minus sign.
       | [$£€¥₹₩₽₦₪₺¢%％&+°℃℉{_FRACTIONS}{_UNSPACED_SCRIPTS}]
     )""",
@@ -88,18 +89,19 @@ class Tokens:
     def __init__(self, text: str) -> None:
         self.text = text
         self._tokens = list(_tokenize(text))
+        self._count = len(self._tokens)
         self.keys = [token.key for token in self._tokens]
         # In a text that is all or nearly all in one case, a capital or its absence says nothing.
         self.is_cased = text != text.upper() and 1000 * sum(map(str.isupper, text)) > len(text)
 
     def __len__(self) -> int:
-        return len(self._tokens)
+        return self._count
 
     def __iter__(self) -> Iterator[Token]:
         return iter(self._tokens)
 
     def __getitem__(self, index: int) -> Token:
-        return self._tokens[index] if 0 <= index < len(self._tokens) else _EDGE
+        return self._tokens[index] if 0 <= index < self._count else _EDGE
 
     def within(self, span: Span) -> list[Token]:
         return self._tokens[span.first : span.end]
@@ -181,6 +183,8 @@ def _tokenize(text: str) -> Iterator[Token]:
 
 
 def _key(word: str) -> str:
+    if word.startswith("."):
+        return f"0{word}"
     word = _IS_INVISIBLE.sub("", word).translate(_KEY_TYPOGRAPHY)
     key = unicodedata.normalize("NFKC", word).casefold()
     return key.replace(" ", ",") if key[0].isdecimal() else re.sub("[. ]", "", key) or word

@@ -13,11 +13,11 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from pipeline.entities import Entity
-from pipeline.matching.lexicon import is_function_word
+from pipeline.matching.lexicon import is_common_word, is_function_word, is_given_name
 from pipeline.matching.mention import Mention, read_mention, read_summary
 from pipeline.matching.passage import Passage
 from pipeline.matching.source import Source
-from pipeline.quantities.values import Kind, Quantity
+from pipeline.quantities.values import Amount, Kind, Quantity
 from pipeline.sentences import split_sentences
 from pipeline.tables import read_words
 from pipeline.tokens import Span
@@ -140,6 +140,9 @@ def _spellings(source: Passage, mention: Mention) -> dict[Place, float]:
         for word in mention.words
         if word.key in mention.other_words and word.key not in read_words("honorifics")
     }
+    # A common word is a clue only as the entity's one word: BBC Sport is not like Sport Wales.
+    if len(wanted) > 1:
+        wanted = {key for key in wanted if is_given_name(key) or not is_common_word(key)}
     likeness: dict[Place, float] = defaultdict(float)
     for key in sorted(wanted):
         best: dict[Place, float] = {}
@@ -185,10 +188,21 @@ def _like_values(source: Passage, mention: Mention) -> dict[Place, float]:
     return likeness
 
 
+def _may_compare(claim: Quantity, stated: Quantity) -> bool:
+    """Years with months, but not with minutes. Sums in any currency."""
+    ours, theirs = (
+        {each.unit for each in quantity.readings if isinstance(each, Amount)}
+        for quantity in (claim, stated)
+    )
+    return claim.kind is Kind.MONEY or not (ours and theirs and ours.isdisjoint(theirs))
+
+
 def _likeness(claim: Quantity, stated: Quantity) -> float:
     """Highest for the same figure in another unit, a near value, or a shared part of a date."""
     if claim.number is not None and claim.number == stated.number and claim.number > 3:
         return 2
+    if claim.kind is stated.kind and not _may_compare(claim, stated):
+        return 0.5
     if claim.kind is not stated.kind:
         return 0.5 if {claim.kind, stated.kind} == {Kind.DATE, Kind.TIME} else 0
     return 1 + any(

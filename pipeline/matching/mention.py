@@ -1,7 +1,8 @@
 """An entity as the rules see it: its words, and what they mean where they stand."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cached_property, lru_cache
 
 from pipeline.entities import Entity
@@ -12,7 +13,8 @@ from pipeline.matching.lexicon import (
     is_institution_word,
 )
 from pipeline.matching.passage import Passage
-from pipeline.quantities.values import Kind, Quantity
+from pipeline.quantities.units import read_unit
+from pipeline.quantities.values import Amount, Kind, Quantity
 from pipeline.tables import read_meanings, read_words
 from pipeline.tokens import Span, Token
 
@@ -66,6 +68,29 @@ class Mention:
         return any(word.is_capitalised and word.key in others for word in self.words)
 
     @cached_property
+    def claims(self) -> list[list[Quantity]]:
+        """The ways to read its quantities, the likeliest first."""
+        alone, in_context = self.alone.quantities, self.in_context
+        if not alone or self.is_name:
+            return []
+        if len(in_context) != len(alone):
+            in_context = alone
+        if len(alone) == 1 and alone[0].kind is Kind.DATE and alone[0].number:
+            return [[self._year_or_count(in_context[0], alone[0].number)]]
+        # The tagger's span says that "a third" is a share, whatever word follows it.
+        is_share = self.keys[0] == "a" and in_context[0].kind is Kind.ORDINAL
+        return [alone] if is_share or in_context is alone else [in_context, alone]
+
+    def _year_or_count(self, in_context: Quantity, number: Decimal) -> Quantity:
+        """Where the type doesn't say what "2000" is, its place in the summary does."""
+        if self.type == "DATE":
+            return self.alone.quantities[0]
+        if self.type == "CARDINAL" and in_context.kind is Kind.DATE:
+            readings = (*in_context.readings, Amount(Kind.NUMBER, number))
+            return replace(in_context, kind=Kind.NUMBER, readings=readings)
+        return in_context
+
+    @cached_property
     def other_words(self) -> list[str]:
         """The content words outside its quantities, as "goals" in "three goals"."""
         keys = (key for n, key in enumerate(self.alone.keys) if not self.alone.is_in_quantity(n))
@@ -99,7 +124,7 @@ def _overlapping(context: Passage, entity: Entity) -> list[Quantity]:
 
 
 def _with_whole_numbers(context: Passage, entity: Entity, quantities: list[Quantity]) -> str:
-    """Taggers cut "£1m" to "£1" or "1m". The claim is the whole sum."""
+    """Taggers cut "£1m" to "£1" or "1m". The claim is the whole sum, with its currency."""
     start, end = entity.start, entity.end
     for quantity in quantities:
         if quantity.numeral is None:
@@ -107,8 +132,9 @@ def _with_whole_numbers(context: Passage, entity: Entity, quantities: list[Quant
         first, last = quantity.numeral
         if quantity.kind is Kind.MONEY and not context[first - 1].key.isalnum():
             first = max(first - 1, quantity.span.first)
-        if context.continuing(last) == "%" or (context.attached(last) and last < quantity.span.end):
-            last += 1
+        is_part = quantity.kind in (Kind.MONEY, Kind.PERCENT) or context.attached(last)
+        if is_part and (unit := read_unit(context, last)):
+            last = min(unit[0], quantity.span.end)
         number_start, number_end = context.offsets(Span(first, last))
         if number_start < entity.end and entity.start < number_end:
             start, end = min(start, number_start), max(end, number_end)

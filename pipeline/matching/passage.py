@@ -1,15 +1,17 @@
 """A text with the indexes that rules search, each built when first needed."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from decimal import Decimal
 from functools import cached_property
 from itertools import accumulate
 from typing import Any, TypeVar
 
 from pipeline.matching.lexicon import is_function_word
+from pipeline.quantities.numerals import may_be_in_numeral
 from pipeline.quantities.reading import read_quantities
-from pipeline.quantities.values import Quantity
+from pipeline.quantities.values import Kind, Moment, Quantity
 from pipeline.tables import read_words
 from pipeline.tokens import Span, Tokens
 
@@ -34,6 +36,23 @@ class Passage(Tokens):
     @cached_property
     def quantities(self) -> list[Quantity]:
         return read_quantities(self)
+
+    def quantities_near(self, claim: Quantity) -> list[int]:
+        """The positions in `quantities` of those that could state, bound or round to `claim`."""
+        values, dates = self._quantities_by_value
+        near = set(dates) if any(isinstance(each, Moment) for each in claim.readings) else set()
+        for value in claim.values:
+            reach = abs(value) / 8
+            first = bisect_left(values, (value - reach, 0))
+            end = bisect_left(values, (value + reach, len(self.quantities)))
+            near.update(position for _, position in values[first:end])
+        return sorted(near)
+
+    @cached_property
+    def _quantities_by_value(self) -> tuple[list[tuple[Decimal, int]], list[int]]:
+        numbered = list(enumerate(self.quantities))
+        values = sorted((value, n) for n, quantity in numbered for value in quantity.values)
+        return values, [n for n, quantity in numbered if quantity.kind in (Kind.DATE, Kind.TIME)]
 
     @cached_property
     def positions(self) -> dict[str, list[int]]:
@@ -65,7 +84,8 @@ class Passage(Tokens):
 
     def splits_number(self, index: int) -> bool:
         """Whether a cut before this token would part twenty from five, or 5 from million."""
-        return index in self._inside_numerals
+        is_possible = all(may_be_in_numeral(self[n].key) for n in (index - 1, index))
+        return is_possible and index in self._inside_numerals
 
     @cached_property
     def _inside_numerals(self) -> frozenset[int]:

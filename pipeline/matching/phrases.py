@@ -1,17 +1,17 @@
 """Finding the same words in a source: word boundaries, punctuation and letter case."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from pipeline.matching.lexicon import is_common_word, is_function_word, is_institution_word
 from pipeline.matching.passage import Fold, Passage
+from pipeline.quantities.numerals import ORDINAL_ENDINGS
 from pipeline.tables import read_words
 from pipeline.tokens import WITHIN_PHRASE, Gap, Span, Token
 
 _SOFT = (*WITHIN_PHRASE, Gap.POSSESSIVE)
 _DASHES = (Gap.HYPHEN, Gap.DASH)
 _BEFORE_NAME = ("the", "a", "an", "in", "mr", "mrs", "ms")
-_ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 
 
 def find_phrase(source: Passage, words: Sequence[Token], fold: Fold = str) -> Iterator[Span]:
@@ -45,7 +45,8 @@ def is_common_use(source: Passage, span: Span, words: Sequence[Token]) -> bool:
 
 def _is_no_acronym(token: Token) -> bool:
     """Who, aids and the Un of Kim Jong Un; but British style writes Aids and Nato."""
-    if len(token.key) <= 2 or is_function_word(token.key):
+    is_syllable = len(token.key) <= 2 and (token.is_capitalised or token.gap is Gap.HYPHEN)
+    if is_syllable or is_function_word(token.key) or token.key in read_words("name_particles"):
         return True
     return is_common_word(token.key) and (not token.is_capitalised or token.gap is Gap.STOP)
 
@@ -71,13 +72,17 @@ def _on_word_boundaries(source: Passage, span: Span) -> bool:
 
 def _touch(left: Token, right: Token) -> bool:
     """Letters and digits that make one word, as in A9 and 1990s."""
+    if right.gap is not Gap.NONE:
+        return False
     is_mixed = left.is_number != right.is_number and (left.key + right.key).isascii()
-    return right.gap is Gap.NONE and is_mixed and left.key[-1:].isalnum() and right.key[0].isalnum()
+    return is_mixed and left.key[-1:].isalnum() and right.key[0].isalnum()
 
 
 def _same_breaks(source: Passage, span: Span, words: Sequence[Token], fold: Fold) -> bool:
     """Spacing may differ, but the source must not part what the entity joins."""
     found = source.within(span)
+    if len(found) == len(words) == 1:
+        return True
     ours, theirs = _breaks(words, fold), _breaks(found, fold)
     for place in ours.keys() | theirs.keys():
         if place in ours and place in theirs:
@@ -91,7 +96,7 @@ def _same_breaks(source: Passage, span: Span, words: Sequence[Token], fold: Fold
 def _breaks(words: Sequence[Token], fold: Fold) -> dict[int, tuple[Token, Token]]:
     """The pairs of neighbours, by the number of letters before the break between them."""
     places = accumulate(len(fold(word.key)) for word in words)
-    return dict(zip(places, zip(words, words[1:], strict=False), strict=False))
+    return dict(zip(places, pairwise(words), strict=False))
 
 
 def _gaps_agree(ours: tuple[Token, Token], theirs: tuple[Token, Token]) -> bool:
@@ -105,7 +110,7 @@ def _gaps_agree(ours: tuple[Token, Token], theirs: tuple[Token, Token]) -> bool:
 
 def _may_close_up(left: Token, right: Token, is_cased: bool) -> bool:
     """Wal-Mart is Walmart, but "I ran" is not Iran, nor "1 2" twelve."""
-    if left.is_number and right.key in _ORDINAL_ENDINGS:
+    if left.is_number and right.key in ORDINAL_ENDINGS:
         return True
     if right.gap not in _SOFT or left.is_number or right.is_number:
         return False

@@ -14,6 +14,7 @@ _SHARE_STEP = Decimal(4)
 """A third is a rounding of any share within two percentage points of it."""
 _BEFORE_YEAR = ("in", "since", "until", "till", "during", "the", "his", "her", "its", "their")
 _BEFORE_AGE = ("was", "is", "now", "then", "at", "only", "just", "turned", "turns", "and")
+_PERSON_OF = [[person, "of"] for person in ("man", "woman", "boy", "girl")]
 _PLURALS_WITHOUT_S = ("people", "men", "women", "children", "staff", "police", "personnel")
 _VAGUE = ("dozens", "hundreds", "thousands", "millions", "billions", "trillions", "tens")
 _SOME = ("several", "few", "many", "recent")
@@ -162,4 +163,9 @@ def _may_be_age(tokens: Tokens, span: Span, number: Decimal) -> bool:
     if not 0 < number < 120 or (following and following not in read_words("function_words")):
         return False
     set_off = tokens[span.first].gap in (Gap.COMMA, Gap.OTHER)
-    return set_off or (tokens.preceding(span.first) in _BEFORE_AGE and following != "of")
+    is_person_of = tokens.keys[max(span.first - 2, 0) : span.first] in _PERSON_OF
+    return (
+        set_off
+        or is_person_of
+        or (tokens.preceding(span.first) in _BEFORE_AGE and following != "of")
+    )

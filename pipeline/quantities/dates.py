@@ -19,6 +19,7 @@ _BEFORE_MONTH = frozenset(
 )
 _PARTS_OF_DAY = ("morning", "afternoon", "evening", "night")
 _PERIODS = ("week", "weekend", "fortnight", "month", "quarter", "season", "year", "decade")
+_ENDS_OF = [[end, "of", "the"] for end in ("end", "start", "beginning")]
 _NAMED_DAYS = {
     "today": Kind.DATE,
     "yesterday": Kind.DATE,
@@ -32,11 +33,12 @@ _NAMED_DAYS = {
 @cache
 def date_openers() -> frozenset[str]:
     tables = ("months", "weekdays", "seasons", "decades", "directions")
-    return frozenset(_NAMED_DAYS).union(*map(read_meanings, tables))
+    return frozenset(_NAMED_DAYS).union(_PERIODS, *map(read_meanings, tables))
 
 
 def read_date(tokens: Tokens, index: int) -> Quantity | None:
-    for read in (_numeric, _decade, _weekday, _calendar, _season, _relative):
+    readers = (_numeric,) if tokens[index].is_number else (_weekday, _season, _relative)
+    for read in (*readers, _decade, _calendar):
         if found := read(tokens, index):
             return found
     return None
@@ -104,6 +106,8 @@ def _with_part_of_day(tokens: Tokens, day: Quantity, moment: Moment) -> Quantity
 
 def _calendar(tokens: Tokens, index: int) -> Quantity | None:
     """A month, with the day before or after it, and then the year."""
+    if read_meanings("months").keys().isdisjoint(tokens.keys[index : index + 4]):
+        return None
     day, position = _day(tokens, index) or (None, index)
     if day:
         if tokens.continuing(position) == "of":
@@ -195,11 +199,13 @@ def _season(tokens: Tokens, index: int) -> Quantity | None:
 
 
 def _relative(tokens: Tokens, index: int) -> Quantity | None:
-    """Yesterday, this morning, next year."""
+    """Yesterday, this morning, next year, the end of the season."""
     key = tokens[index].key
     if key in _NAMED_DAYS:
         day = Quantity(_NAMED_DAYS[key], Span(index, index + 1), ())
         return _with_part_of_day(tokens, day, Moment(period=key))
+    if key in _PERIODS and tokens.keys[max(index - 3, 0) : index] in _ENDS_OF:
+        return _date(index - 1, index + 1, Moment(period=f"present {key}"))
     direction = read_meanings("directions").get(key)
     period = tokens.continuing(index + 1)
     if direction is None or period not in (*_PERIODS, *_PARTS_OF_DAY, "century"):

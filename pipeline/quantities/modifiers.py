@@ -38,7 +38,9 @@ def _before(tokens: Tokens, quantity: Quantity, table: str) -> tuple[Span, str] 
     """The span with the table's phrase that precedes the quantity, and that phrase's meaning."""
     first, end = quantity.span
     found = _phrases(table).ending(tokens, first) if tokens.preceding(first) else None
-    return found and (Span(found[0].first, end), found[1])
+    if found is None or tokens.attached(found[0].first):
+        return None
+    return Span(found[0].first, end), found[1]
 
 
 def _bound_before(tokens: Tokens, quantity: Quantity) -> Quantity | None:

@@ -13,9 +13,9 @@ from pipeline.tokens import Gap, Tokens
 
 _DIGITS = re.compile(r"(?=.{1,24}\Z)\d[\d,]*(?:\.\d+)?")
 _SPELLED = re.compile(r"(?P<digits>\d+(?:\.\d+)?)(?P<ordinal>st|nd|rd|th)?")
-_ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
+ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 _MOST_WORDS = 14
-HALF = Decimal("0.5")
+ONE, HALF = Decimal(1), Decimal("0.5")
 
 
 class Form(Enum):
@@ -37,6 +37,17 @@ class Numeral:
 def numeral_openers() -> frozenset[str]:
     """The words with which a numeral can begin."""
     return read_words("number_words") | {"a", "an", "half", "quarter", "dozen", "nil", "minus", "-"}
+
+
+def may_be_in_numeral(key: str) -> bool:
+    """A quick test, which spares most callers the reading of a whole text."""
+    return key[:1].isdecimal() or key in _numeral_words()
+
+
+@cache
+def _numeral_words() -> frozenset[str]:
+    joints = {"and", "of", "point", "m", "b", *ORDINAL_ENDINGS}
+    return numeral_openers().union(joints, read_meanings("scales"), read_meanings("fractions"))
 
 
 def read_numeral(tokens: Tokens, index: int) -> Numeral | None:
@@ -75,7 +86,7 @@ def _read_digits(tokens: Tokens, index: int) -> Numeral | None:
     if not _DIGITS.fullmatch(key):
         return None
     value = Decimal(key.replace(",", ""))
-    if tokens.attached(index + 1) in _ORDINAL_ENDINGS and _ends_like_ordinal(tokens, index):
+    if tokens.attached(index + 1) in ORDINAL_ENDINGS and _ends_like_ordinal(tokens, index):
         return Numeral(value, index + 2, Form.ORDINAL)
     return Numeral(value, index + 1)
 
@@ -100,7 +111,8 @@ def _written_fraction(tokens: Tokens, index: int) -> Numeral | None:
 def _read_words(tokens: Tokens, index: int) -> Numeral | None:
     key = tokens[index].key
     if key in ("a", "an"):
-        return Numeral(Decimal(1), index + 1, Form.ARTICLE)
+        is_one = tokens.continuing(index + 1) in ("hundred", "thousand", "million", "billion")
+        return _read_words(tokens, index + 1) if is_one else Numeral(ONE, index + 1, Form.ARTICLE)
     if key == "half":
         return _read_half(tokens, index)
     if key == "quarter" and tokens.continuing(index + 1) == "of":
@@ -131,7 +143,8 @@ def _read_half(tokens: Tokens, index: int) -> Numeral | None:
 def _number_words(tokens: Tokens, index: int) -> list[str]:
     """The run of words at `index` that might be one number."""
     known = read_words("number_words")
-    words, word = [], tokens[index].key
+    words: list[str] = []
+    word = tokens[index].key
     while len(words) < _MOST_WORDS and (word in known or (words and word in ("and", "point"))):
         words.append(word)
         word = tokens.continuing(index + len(words))

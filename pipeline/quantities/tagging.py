@@ -85,7 +85,7 @@ def _is_entity(tokens: Tokens, quantity: Quantity) -> bool:
         return True
     if f"{before} {key}" in _IDIOMS or f"{key} {tokens.continuing(end)}" in _IDIOMS:
         return False
-    in_name = before and tokens.is_cased and tokens[first].is_capitalised  # League One.
+    in_name = bool(before) and tokens.is_cased and tokens[first].is_capitalised  # League One.
     is_pronoun = before in _BEFORE_PRONOUN_ONE or tokens.continuing(end) in _AFTER_PRONOUN_ONE
     return not in_name and not (key == "one" and is_pronoun)
 

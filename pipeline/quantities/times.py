@@ -1,13 +1,15 @@
 """Times of day: 21:30, 9.30pm, nine o'clock, half past nine, noon, 0930 GMT."""
 
 import re
+from functools import cache
 
 from pipeline.quantities.numerals import Form, read_numeral
+from pipeline.quantities.units import read_unit
 from pipeline.quantities.values import Kind, Moment, Quantity
 from pipeline.tables import read_words
 from pipeline.tokens import Span, Tokens
 
-_CLOCK = re.compile(r"(?P<hour>[01]?\d|2[0-4])(?P<mark>[:.]?)(?P<minute>[0-5]\d)(?::00)?")
+_CLOCK = re.compile(r"(?P<hour>[01]?\d|2[0-4])[:.]?(?P<minute>[0-5]\d)(?::00)?")
 _NOON, _DAY = 12 * 60, 24 * 60
 _NAMED = {"noon": _NOON, "midday": _NOON, "midnight": 0}
 _OFFSETS = {("half", "past"): 30, ("quarter", "past"): 15, ("quarter", "to"): -15}
@@ -20,6 +22,7 @@ _HALVES = {
     ("in", "the", "afternoon"): _NOON,
     ("in", "the", "evening"): _NOON,
 }
+_O_CLOCK = ("o'clock", "oclock")
 TIME_OPENERS = frozenset(_NAMED)
 
 
@@ -27,11 +30,18 @@ def read_time(tokens: Tokens, index: int) -> Quantity | None:
     key = tokens[index].key
     if key in _NAMED:
         return _time(tokens, Span(index, index + 1), [_NAMED[key]])
+    is_after_at = (
+        tokens.preceding(index) == "at" and "." in key and not read_unit(tokens, index + 1)
+    )
+    is_marked = is_after_at or ":" in key
+    if not is_marked and _markers().isdisjoint(tokens.keys[index + 1 : index + 6]):
+        return None
     face = _read_face(tokens, index)
     if face is None:
         return None
     minute, end, is_certain = face
-    if tokens.continuing(end) in ("o'clock", "oclock"):
+    is_certain = is_certain or is_marked
+    if tokens.continuing(end) in _O_CLOCK:
         end, is_certain = end + 1, True
     if half := _read_half_of_day(tokens, end):
         return _time(tokens, Span(index, half[1]), [minute % _NOON + half[0]])
@@ -43,11 +53,17 @@ def read_time(tokens: Tokens, index: int) -> Quantity | None:
     return _time(tokens, Span(index, end), minutes)
 
 
+@cache
+def _markers() -> frozenset[str]:
+    """A time with no colon has one of these words."""
+    return read_words("time_zones") | {*_O_CLOCK, "past", *(words[-1] for words in _HALVES)}
+
+
 def _read_face(tokens: Tokens, index: int) -> tuple[int, int, bool] | None:
     """The minute of the day, where it ends, and whether it can only be a time."""
     key = tokens[index].key
     if clock := _CLOCK.fullmatch(key):
-        return int(clock["hour"]) * 60 + int(clock["minute"]), index + 1, clock["mark"] == ":"
+        return int(clock["hour"]) * 60 + int(clock["minute"]), index + 1, False
     offset = _OFFSETS.get((key, tokens.continuing(index + 1)), 0)
     hour = read_numeral(tokens, index + 2 if offset else index)
     if hour is None or hour.form is not Form.CARDINAL or hour.value not in range(1, 13):

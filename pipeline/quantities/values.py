@@ -102,3 +102,9 @@ class Quantity:
     qualifier: str = ""
     """Past, future, a time zone. It may be left out, but not contradicted."""
     link: Link = Link.NONE
+
+    @property
+    def values(self) -> set[Decimal]:
+        """Its number, as written and in each base unit."""
+        values = {each.value for each in self.readings if isinstance(each, Amount)}
+        return values if self.number is None else {*values, self.number}

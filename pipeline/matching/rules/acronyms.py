@@ -35,12 +35,12 @@ def acronym(source: Passage, mention: Mention) -> Iterator[Span]:
 
 def _abbreviations(source: Passage, words: Sequence[Token]) -> Iterator[Span]:
     for letters in _initials(words):
-        if letters in read_words("common_initials"):
+        if letters not in source.positions or letters in read_words("common_initials"):
             continue
         # If the source spells those letters out, it has said what they mean.
         if letters in known_words() or letters in source.derived(_names_by_initials):
             continue
-        for index in source.positions.get(letters, ()):
+        for index in source.positions[letters]:
             is_unknown = len(letters) > 2 and not _is_word(letters)
             if _is_acronym(source[index]) if source.is_cased else is_unknown:
                 yield Span(index, index + 1)

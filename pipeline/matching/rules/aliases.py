@@ -1,6 +1,7 @@
 """Other names of a country or a well-known body, and the words for a place's people."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from pipeline.matching.known_names import KnownName, known_names, known_words
 from pipeline.matching.lexicon import is_given_name, standard_form
@@ -81,6 +82,11 @@ def _is_a_person(source: Passage, span: Span) -> bool:
     return is_given_name(source[span.first].key) and source.name_goes_on(span)
 
 
+@cache
+def _words_of(known: KnownName) -> list[Token]:
+    return list(Tokens(known.name))
+
+
 def known_names_in(text: Passage) -> list[tuple[Span, KnownName]]:
     return text.derived(_scan)
 
@@ -92,6 +98,6 @@ def _scan(text: Passage) -> list[tuple[Span, KnownName]]:
         if index >= end and key in table.first_words and (hit := table.starting(text, index)):
             span, known = hit
             end = span.end
-            if not is_common_use(text, span, Tokens(known.name).within(Span(0, end - index))):
+            if not is_common_use(text, span, _words_of(known)):
                 found.append(hit)
     return found

@@ -10,14 +10,18 @@ from pipeline.matching.passage import Passage
 from pipeline.matching.phrases import find_phrase
 from pipeline.matching.rules.organisations import is_a_town, is_whole_name, without_suffixes
 from pipeline.tables import read_rows, read_words
-from pipeline.tokens import Span, Token, Tokens, keys_of
+from pipeline.tokens import Gap, Span, Token, Tokens, keys_of
 
+_PLURAL_VERBS = ("are", "have", "were")
 _SPORT_REACH = 12
 _SPORT_SHARE = 0.02
 
 
 def club(source: Passage, mention: Mention) -> Iterator[Span]:
-    for short in _short_names(without_suffixes(mention)[0]):
+    words = without_suffixes(mention)[0]
+    if _has_only_the_neighbour(source, {word.key for word in words}):
+        return
+    for short in _short_names(words):
         places = list(find_phrase(source, short, standard_form))
         if any(_names_a_rival(source, span) for span in places):
             continue
@@ -27,7 +31,18 @@ def club(source: Passage, mention: Mention) -> Iterator[Span]:
                 yield span
 
 
+def _has_only_the_neighbour(source: Passage, keys: set[str]) -> bool:
+    """In a report of City, Manchester is no evidence for Manchester United."""
+    if read_words("shared_towns").isdisjoint(keys):
+        return False
+    affixes = (read_words("club_suffixes") | read_words("club_prefixes")) - read_words("weekdays")
+    named = affixes.intersection(source.name_words)
+    return bool(named) and named.isdisjoint(keys)
+
+
 def _is_about_sport(source: Passage, span: Span) -> bool:
+    if source[span.first].gap is Gap.STOP and source.continuing(span.end) in _PLURAL_VERBS:
+        return True  # A team are; a town is.
     around = source.keys[max(span.first - _SPORT_REACH, 0) : span.end + _SPORT_REACH]
     return not read_words("sport_words").isdisjoint(around) or source.derived(_is_sports_report)
 

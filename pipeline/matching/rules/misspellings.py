@@ -21,6 +21,7 @@ from pipeline.tokens import Span, Token
 
 _SAME_SOUND = (
     (re.compile("ph|v"), "f"),
+    (re.compile("th"), "t"),
     (re.compile("c?k|ch?"), "k"),
     (re.compile("y|ie$|ey$"), "i"),
     (re.compile("^mac"), "mc"),
@@ -28,11 +29,14 @@ _SAME_SOUND = (
     (re.compile(r"(.)\1"), r"\1"),
 )
 _MOST_TRIED = 20
+# One changed letter turns many a name into another, above all a place's: Hereford, Hertford.
+_SHORTEST_SWAP = {"PERSON": 7, "PER": 7, "GPE": 9, "LOC": 9}
 _FEMININE_ENDINGS = ("a", "e", "la", "le", "na", "ne")
 
 
 def misspelling(source: Passage, mention: Mention) -> Iterator[Span]:
     words = untitled(mention)
+    shortest_swap = _SHORTEST_SWAP.get(mention.type, 8)
     for position, word in enumerate(words):
         # A word that the source has elsewhere is someone else's name, not a slip.
         if not _can_be_misspelled(word) or word.key in source.positions:
@@ -42,7 +46,7 @@ def misspelling(source: Passage, mention: Mention) -> Iterator[Span]:
         for key, _, _ in process.extract(
             word.key, source.name_words, scorer=OSA.distance, score_cutoff=2, limit=_MOST_TRIED
         ):
-            if _is_slip(word.key, key, is_anchored) and not (
+            if _is_slip(word.key, key, is_anchored, shortest_swap) and not (
                 is_first_name and _differ_in_gender(word.key, key)
             ):
                 corrected = [*words[:position], word._replace(key=key), *words[position + 1 :]]
@@ -54,7 +58,7 @@ def _can_be_misspelled(word: Token) -> bool:
     return word.key.replace("'", "").isalpha() and len(word.key) > 2 and not is_acronym
 
 
-def _is_slip(one: str, other: str, is_anchored: bool) -> bool:
+def _is_slip(one: str, other: str, is_anchored: bool, shortest_swap: int) -> bool:
     """`is_anchored`: the name has other words, and they agree."""
     one, other = without_accents(one), without_accents(other)
     known = sum(map(_is_known, (one, other)))
@@ -69,10 +73,9 @@ def _is_slip(one: str, other: str, is_anchored: bool) -> bool:
     if OSA.distance(one, other) > 1:
         return is_anchored and shorter >= 10
     if is_anchored:
-        return shorter >= 5
-    # One changed letter turns many a short name into another: Wrexham, Wroxham.
+        return max(len(one), len(other)) >= 5
     is_swap = len(one) == len(other) and sorted(one) != sorted(other)
-    return shorter >= (8 if is_swap and not known else 6)
+    return shorter >= (shortest_swap if is_swap else 6)
 
 
 def _is_known(key: str) -> bool:

@@ -1,4 +1,4 @@
-"""Titled and shortened names of people. None of these rules supplies a name that the source lacks."""
+"""Titled and shortened names of people. No rule supplies a name that the source lacks."""
 
 from collections.abc import Iterator, Sequence
 
@@ -43,8 +43,11 @@ def split_name(source: Passage, mention: Mention) -> Iterator[Span]:
     name = untitled(mention)
     if len(name) != 2 or not mention.may_be_person or not source.is_cased:
         return
+    firsts = list(find_phrase(source, name[:1], without_accents))
+    if not firsts:
+        return
     surnames = {span.first for span in find_phrase(source, name[1:], without_accents)}
-    for span in find_phrase(source, name[:1], without_accents):
+    for span in firsts:
         first, end = span
         shares_surname = end + 2 in surnames and source.name_began_before(Span(end + 2, end + 3))
         if shares_surname and source.continuing(end) == "and":

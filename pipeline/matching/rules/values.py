@@ -14,24 +14,25 @@ _NOUN_REACH = 3
 Test = Callable[[Quantity, Quantity], bool]
 
 
-def same_value(*kinds: Kind) -> Callable[[Passage, Mention], Iterator[Span]]:
-    """The rule for an entity that is one quantity of these kinds."""
+def same_value(kind: Kind) -> Callable[[Passage, Mention], Iterator[Span]]:
+    """The rule for an entity that is one quantity of this kind."""
 
     def find(source: Passage, mention: Mention) -> Iterator[Span]:
-        # The summary knows best what its "2000" or "5m" is, so it chooses the rule.
-        for claims in _claims(mention)[:1]:
-            if len(claims) == 1 and claims[0].kind in kinds:
-                for (claim,) in (each for each in _claims(mention) if len(each) == 1):
-                    yield from _stated(source, mention, claim, _is_same)
+        # The likeliest reading chooses the rule.
+        claims = [each[0] for each in mention.claims if len(each) == 1]
+        if claims and claims[0].kind is kind:
+            for claim in claims:
+                yield from _stated(source, mention, claim, _is_same)
 
     return find
 
 
 def several_values(source: Passage, mention: Mention) -> Iterator[Span]:
-    for claims in _claims(mention):
+    for claims in mention.claims:
         if len(claims) < 2:
             continue
-        yield from _in_sequence(source, claims) if not mention.other_words else ()
+        if not mention.other_words:
+            yield from _in_sequence(source, claims)
         # The ends of "3-1" or "2014-15" mean nothing apart.
         if all(claim.link is not Link.DASH for claim in claims):
             places = [next(_stated(source, mention, claim, _is_same), None) for claim in claims]
@@ -47,44 +48,27 @@ def rounding(source: Passage, mention: Mention) -> Iterator[Span]:
     return _approximately(source, mention, (Bound.NONE, Bound.ABOUT))
 
 
-def _claims(mention: Mention) -> list[list[Quantity]]:
-    """The entity's quantities as the summary has them, then as they read by themselves."""
-    alone = mention.alone.quantities
-    if not alone or mention.is_name:
-        return []
-    # The tagger's span says that "a third" is a share, whatever word follows it.
-    is_share = mention.keys[0] == "a" and alone[0].kind is Kind.NUMBER
-    if len(mention.in_context) != len(alone) or (
-        is_share and mention.in_context[0].kind is Kind.ORDINAL
-    ):
-        return [alone]
-    is_reread = any(
-        Kind.DATE in (one.kind, other.kind) and one.number and one.number == other.number
-        for one, other in zip(mention.in_context, alone, strict=True)
-    )
-    return [mention.in_context] if is_reread else [mention.in_context, alone]
-
-
 def _stated(source: Passage, mention: Mention, claim: Quantity, test: Test) -> Iterator[Span]:
     other_words = mention.other_words
-    for quantity in source.quantities:
+    for position in source.quantities_near(claim):
+        quantity = source.quantities[position]
         if test(claim, quantity) and _are_beside(source, quantity.span, other_words):
             yield quantity.span
 
 
 def _are_beside(source: Passage, span: Span, words: list[str]) -> bool:
+    if not words:
+        return True
     beside = source.keys[max(span.first - _NOUN_REACH, 0) : span.end + _NOUN_REACH]
     stems = {key.removesuffix("s") for key in beside}
     return all(word.removesuffix("s") in stems for word in words)
 
 
 def _in_sequence(source: Passage, claims: list[Quantity]) -> Iterator[Span]:
-    quantities = source.quantities
-    for first in range(len(quantities) - len(claims) + 1):
-        if not _is_same(claims[0], quantities[first]):
-            continue
-        run = quantities[first : first + len(claims)]
-        if all(each.link is not Link.NONE for each in run[1:]) and all(map(_is_same, claims, run)):
+    for first in source.quantities_near(claims[0]):
+        run = source.quantities[first : first + len(claims)]
+        is_linked = len(run) == len(claims) and all(each.link is not Link.NONE for each in run[1:])
+        if is_linked and all(map(_is_same, claims, run)):
             yield Span(run[0].span.first, run[-1].span.end)
 
 
@@ -105,7 +89,7 @@ def _contradict(claim: Quantity, stated: Quantity) -> bool:
 
 
 def _approximately(source: Passage, mention: Mention, bounds: tuple[Bound, ...]) -> Iterator[Span]:
-    for claims in _claims(mention)[:1]:
+    for claims in mention.claims[:1]:
         if len(claims) == 1 and claims[0].bound in bounds:
             yield from _stated(source, mention, claims[0], _is_satisfied)
 
@@ -145,4 +129,5 @@ def _rounds_to(precise: Amount, rounded: Amount) -> bool:
         return False
     is_small_count = rounded.kind is Kind.NUMBER and rounded.digit >= 1
     is_rounded = rounded.digit >= 100 or (precise.digit < 1 and not is_small_count)
-    return is_rounded and abs(precise.value - rounded.value) <= rounded.step / 2
+    difference = abs(precise.value) - abs(rounded.value)
+    return is_rounded and -rounded.step <= 2 * difference < rounded.step

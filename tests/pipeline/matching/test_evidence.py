@@ -48,6 +48,17 @@ def test_look_alike_is_shown_as_a_spelling():
     assert of_kind("spelling", evidence("They are in Slovenia.", "Slovenia")) == ["Slovakia"]
 
 
+def test_common_word_of_a_longer_name_is_no_clue():
+    found = evidence("He told BBC Sport.", "BBC Sport", "He left Port Elizabeth for Sport Wales.")
+    assert of_kind("spelling", found) == []
+
+
+def test_length_of_time_leads_to_those_of_its_own_scale_first():
+    source = "He scored after four minutes. She stayed for 18 months."
+    found = evidence("He scored for three years.", "three years", source)
+    assert of_kind("like_value", found) == ["18 months", "four minutes"]
+
+
 def test_wrong_sum_leads_to_the_other_sums_with_its_own_figure_first():
     assert of_kind("like_value", evidence("It cost £5m.", "£5m")) == ["$5m", "£4m"]
 

@@ -9,12 +9,13 @@ from pipeline.sentences import split_sentences
 
 # The words that the rules react to, so that random text reaches their branches.
 PIECES = """
-0 1 3 5 12 21 30 400 2015 1990 1,000 2.5 0.0 21:30 9.30 3.3.2019 ٣ ½ ⅓ ² 1e999 99999999999999999999999999999
-a an the of and to for between from in more than nearly about or over last next past ago early aged old
-one two twenty hundred million dozen half third quarter first second point minus nil st nd th s m bn k
-£ $ € US$ % & + - − pm a.m. o'clock noon GMT May March Sept Monday night year years pounds km hundreds
-Mr Ms Dr Ilse Varnholt Varnhold M. J.K. U.S. UK WHO French University City United Ltd FC Council won
-Malmö Malmo\u0308 İ ß ﬁ ǅ 北京 🎉 ' 's ’ Â ʼ \u200b \u00ad \x00
+0 1 3 5 12 21 30 400 2015 1990 1,000 2.5 0.0 21:30 9.30 3.3.2019 ٣ ½ ⅓ ² 1e999
+99999999999999999999999999999 a an the of and to for between from in more than nearly about or
+over last next past ago early aged old one two twenty hundred million dozen half third quarter
+first second point minus nil st nd th s m bn k £ $ € US$ % & + - − pm a.m. o'clock noon GMT May
+March Sept Monday night year years pounds km hundreds Mr Ms Dr Ilse Varnholt Varnhold M. J.K. U.S.
+UK WHO French University City United Ltd FC Council won Malmö Malmo\u0308 İ ß ﬁ ǅ 北京 🎉 ' 's ’ Â ʼ
+\u200b \u00ad \x00
 """.split()  # noqa: SIM905
 GAPS = [
     "",

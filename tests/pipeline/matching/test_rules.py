@@ -91,6 +91,19 @@ def test_wrong_type_does_not_stop_a_rule():
         assert source.match(Entity(text, 0, len(text), wrong_type)).kind is MatchKind.VARIATION
 
 
+@pytest.mark.parametrize(
+    ("source", "text", "matching_type", "other_type"),
+    [
+        ("The crowd was 2,000.", "2000", "CARDINAL", "DATE"),
+        ("They met Hereford.", "Hertford", "PERSON", "GPE"),
+        ("It opens this summer.", "Summer", "DATE", "PERSON"),
+    ],
+)
+def test_type_settles_what_the_words_leave_open(source, text, matching_type, other_type):
+    assert Source(source).match(Entity(text, 0, len(text), matching_type)).kind != "none"
+    assert Source(source).match(Entity(text, 0, len(text), other_type)).kind == "none"
+
+
 def test_entity_at_the_end_of_a_long_source_is_found():
     source = "Nothing happened here today. " * 6000 + "The ferry left Bergen."
     assert Source(source).match(Entity("Bergen", 0, 6)).source_start == len(source) - 7

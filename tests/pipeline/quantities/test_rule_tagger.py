@@ -21,6 +21,7 @@ CASES = [
     "In [March DATE] [30 CARDINAL] people died.",
     "It grew in [the early 1990s DATE], [last year DATE] and [earlier this month DATE].",
     "It shut [two and a half years ago DATE], after [a decade DATE].",
+    "He stays until [the end of the season DATE].",
     "It doubled in [the past five years DATE].",
     "The [39-year-old DATE] met Holm, [41 DATE], [yesterday DATE].",
     "It rang at [about 9.30pm TIME], [21:30 BST TIME] and [noon TIME].",
