@@ -93,7 +93,7 @@ class Resampled:
             tail = _tail(self.documents)
             low, high = np.quantile(kept, [tail, 1 - tail], method="weibull")
             interval = (float(low), float(high))
-        warning = few_documents(self.documents)
+        warning = few_documents(self.documents) if len(drawn) else "One document gives no interval."
         return Estimate(value, interval, n, self.documents, len(drawn) - len(kept), None, warning)
 
 

@@ -23,9 +23,12 @@ def cohen_kappa(confusion: Floats) -> float | None:
     first, second = np.nonzero(confusion)
     if len({*first, *second}) < 2:
         return None
-    from sklearn.metrics import cohen_kappa_score  # Slow to import.
+    from sklearn import config_context, metrics  # Slow to import.
 
-    return float(cohen_kappa_score(first, second, sample_weight=confusion[first, second]))
+    # A report asks hundreds of times, and half of each call would go to checking its types.
+    with config_context(skip_parameter_validation=True, assume_finite=True):
+        counts = confusion[first, second]
+        return float(metrics.cohen_kappa_score(first, second, sample_weight=counts))
 
 
 def cohen_kappas(confusions: Floats) -> Floats:

@@ -1,12 +1,15 @@
 """Detectors: scores that vote on whether a summary is hallucinated."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Any
 
 from pipeline.errors import NehrError
+
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
 class Direction(StrEnum):
@@ -105,9 +108,17 @@ def summary_scores(
 
 
 def read_score(value: object) -> float | None:
-    """A finite number, also where a table gave it as text; None for anything else."""
+    """A finite number, also where a table gave it as text; None for anything else.
+
+    A comma is read as a decimal point, unless it could separate thousands.
+
+    >>> read_score("0,125"), read_score("12,75"), read_score("12,750")
+    (0.125, 12.75, None)
+    """
     if not isinstance(value, int | float | str):
         return None
+    if isinstance(value, str) and not _THOUSANDS.fullmatch(value.strip()):
+        value = value.replace(",", ".")
     try:
         score = float(value)
     except (ValueError, OverflowError):

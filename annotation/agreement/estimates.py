@@ -24,10 +24,8 @@ class Estimate:
 
 
 def few_documents(documents: int) -> str | None:
-    if documents == 1:
-        return "One document gives no interval."
     if documents < ENOUGH_DOCUMENTS:
-        return f"Fewer than {ENOUGH_DOCUMENTS} documents: the interval is likely too narrow."
+        return f"Fewer than {ENOUGH_DOCUMENTS} documents: take the interval with care."
     return None
 
 
@@ -57,7 +55,13 @@ def summary_percentage(summaries: Sequence[tuple[int, bool]], undefined: str) ->
     hits = Counter(document for document, hit in summaries if hit)
     n = len(summaries)
     low, high = wilson_interval(hits.total() / n, _effective_size(sizes, hits))
-    return Estimate(100 * hits.total() / n, (100 * low, 100 * high), n, len(sizes))
+    return Estimate(
+        100 * hits.total() / n,
+        (100 * low, 100 * high),
+        n,
+        len(sizes),
+        warning=few_documents(len(sizes)),
+    )
 
 
 def _effective_size(sizes: Counter[int], hits: Counter[int]) -> float:

@@ -27,7 +27,7 @@ class ItemSystems:
 
     def __init__(self, samples: Iterable[Sample]) -> None:
         self._asked = {
-            sample: {_system(name, _run(sample)) for name in sample.parameters.get("systems") or ()}
+            sample: {_system(name, _run(sample)) for name in asked_systems(sample)}
             for sample in samples
         }
         wide = (s for s in self._asked if s.design in (Design.ALL, Design.PAIRED))
@@ -51,6 +51,12 @@ class ItemSystems:
             for name, run in self._systems[summary]
         )
         return tuple(sorted(set(shown)))
+
+
+def asked_systems(sample: Sample) -> list[str]:
+    """None are known of a draw that came with a file and doesn't list them."""
+    names = sample.parameters.get("systems")
+    return list(map(str, names)) if isinstance(names, list) else []
 
 
 def _run(sample: Sample | None) -> int | None:

@@ -29,7 +29,7 @@ from annotation.models import (
     Study,
     Verdict,
 )
-from annotation.queries.item_systems import ItemSystems
+from annotation.queries.item_systems import ItemSystems, asked_systems
 from pipeline.entities import MatchKind
 
 Namer = Callable[[int], str]
@@ -98,7 +98,7 @@ def _frames(samples: Iterable[Sample]) -> dict[int, int]:
     """For each draw, the number of the first like it: together they sample one population."""
     first: dict[object, int] = {}
     return {
-        s.pk: first.setdefault((s.design, s.run_id, str(s.parameters.get("systems"))), s.number)
+        s.pk: first.setdefault((s.design, s.run_id, *asked_systems(s)), s.number)
         for s in sorted(samples, key=lambda sample: sample.number)
     }
 

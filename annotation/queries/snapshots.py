@@ -5,6 +5,7 @@ from django.db.models.functions import Length
 
 from annotation.errors import NotFound
 from annotation.models import Sample, Snapshot, Study
+from annotation.queries.item_systems import asked_systems
 from annotation.reporting.facts import RunFacts, SampleFacts, StudyFacts
 
 
@@ -32,7 +33,7 @@ def _sample_facts(sample: Sample) -> SampleFacts:
     return SampleFacts(
         number=sample.number,
         design=sample.design,
-        systems=sample.parameters.get("systems") or [],
+        systems=asked_systems(sample),
         run=sample.run.number if sample.run else None,
         seed=sample.seed,
         eligible=sample.eligible,

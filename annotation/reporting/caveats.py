@@ -3,7 +3,7 @@
 from annotation.agreement.counts import Counts
 from annotation.agreement.judged import BALANCED, HARD
 from annotation.agreement.summary_labels import SummaryFindings
-from annotation.wording import counted
+from annotation.wording import counted, listed
 
 
 def simulated(counts: Counts) -> str:
@@ -25,11 +25,12 @@ def preselected(counts: Counts) -> str:
 def left_out_of_agreement(counts: Counts) -> str:
     unsure = sum(annotator.unsure for annotator in counts.annotators.values())
     not_entity = sum(annotator.not_entity for annotator in counts.annotators.values())
-    if not (unsure or not_entity):
-        return ""
-    return (
-        f'Left out: {counted(unsure, "answer")} of "unsure" and {not_entity:,} of "not an entity".'
-    )
+    answers = [
+        f'{counted(n, "answer")} of "{name}"'
+        for name, n in (("unsure", unsure), ("not an entity", not_entity))
+        if n
+    ]
+    return f"Left out: {listed(answers)}." if answers else ""
 
 
 def oversampled(counts: Counts) -> str:

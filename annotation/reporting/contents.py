@@ -65,9 +65,9 @@ def report_contents(report: Report) -> Contents:
     caveat = "Includes simulated labels." if caveats.simulated(report.counts) else ""
     sections = [
         _section("agreement", "Agreement", _agreement(report), caveat),
-        _section("findings", "What people found", _findings(report), caveat),
+        _section("findings", "Findings", _findings(report), caveat),
         _section("systems", "Systems by NEHR", _systems(report)),
-        _section("machine", "NEHR against people", label_tables.machine_tables(report)),
+        _section("machine", "NEHR against labels", label_tables.machine_tables(report)),
         _section("summaries", "Whole summaries", summaries),
         _section("counts", "Counts", counts),
     ]

@@ -179,7 +179,10 @@ def machine_tables(report: Report) -> Iterator[Table]:
             tables.insert(0, _matches(findings, scope))
         for table in tables:
             noted = replace(table, notes=[caveats.preselected(report.counts)])
-            yield replace(_in_scope(noted, report, findings), detail=bool(findings.sample))
+            yield replace(
+                _in_scope(noted, report, findings),
+                detail=bool(findings.sample) or len(table.rows) > 6,
+            )
 
 
 def _matches(findings: OriginFindings, scope: Entities) -> Table:
@@ -193,7 +196,7 @@ def _matches(findings: OriginFindings, scope: Entities) -> Table:
     return Table(
         "matches",
         "The machine's match against the origin",
-        "Rows are what the matcher found in the source, columns the origin that people settled "
+        "Rows are what the matcher found in the source, columns the origin that annotators settled "
         'on. A hallucination outside the row "none" is one that NEHR missed.',
         ["Match"],
         list(Origin),
@@ -219,10 +222,10 @@ def _signals(findings: OriginFindings, scope: Entities) -> Table:
     return Table(
         "signal",
         "NEHR as a signal",
-        "Precision is the share of flagged entities that people confirm; recall is the share "
-        "of what people found that was flagged.",
+        "Precision is the share of flagged entities that annotators confirm; recall is the "
+        "share of what they found that was flagged.",
         ["Flag", "As a sign of"],
-        ["Flagged", "Found by people", "Precision", "Recall", "F1"],
+        ["Flagged", "Found", "Precision", "Recall", "F1"],
         rows,
     )
 
@@ -240,8 +243,8 @@ def _rules(findings: OriginFindings, scope: Entities) -> Table:
     return Table(
         "rules",
         "Variation rules",
-        "Precision is the share of a rule's matches that people find in the document; recall is "
-        "the share of all that people call a variation which this rule matched.",
+        "Precision is the share of a rule's matches that annotators find in the document; "
+        "recall is the share of all that they call a variation which this rule matched.",
         ["Rule"],
         ["Matched", "Precision", "Recall"],
         rows,

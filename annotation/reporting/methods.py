@@ -57,7 +57,9 @@ def _run(run: RunFacts) -> str:
             f"document (seed {settings.get('seed', 0)})"
         )
     if settings.get("ner"):
-        steps.append(f"{model('ner')} tagged the entities of summaries that came without them")
+        steps.append(
+            f"{model('ner')} tagged entities, with rules for any quantities that it has no type for"
+        )
     if settings.get("nli"):
         steps.append(f"{model('nli')} scored entailment")
     return f"In run {run.number}, {listed(steps)}." if steps else ""

@@ -13,7 +13,7 @@ from annotation.reporting.table import Cell, Row, Table
 
 MOST_MATRICES = 6
 
-_MARGIN, _LINE, _SCALE = 12, 26, 440
+_MARGIN, _LINE, _SCALE = 12, 26, 520
 _LONGEST_LABEL = 44
 
 
@@ -38,8 +38,9 @@ def confusion_plot(key: str, question: Question) -> Plot | None:
     meaning = "The diagonal is where two annotators agree; the rest is where they differ."
     if len(pairs) > MOST_MATRICES:
         meaning += f" These are the {MOST_MATRICES} pairs that share most; the table has all."
+    shown = sorted(pairs[:MOST_MATRICES], key=lambda pair: pair.annotators)
     title = f"Where annotators differ: {question.title.lower()}"
-    return Plot(key, title, meaning, partial(_draw_matrices, question, pairs[:MOST_MATRICES]))
+    return Plot(key, title, meaning, partial(_draw_matrices, question, shown))
 
 
 def _column(table: Table, column: str) -> list[Row]:

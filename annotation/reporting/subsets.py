@@ -194,7 +194,7 @@ class Summaries:
             ("Fewest readers", [str(self.raters or "")]),
             (f"Label by {self.pooled_by}", [self.label]),
             ("System", [self.system]),
-            ("By people", [self.side]),
+            ("By its readers", [self.side]),
             ("Detector", [self.detector]),
             ("Its vote", [self.vote]),
         )

@@ -38,6 +38,7 @@ def summary_tables(report: Report, findings: SummaryFindings) -> Iterator[Table]
             table,
             key=f"{table.key}-from-entities" if by_entities else table.key,
             title=f"{table.title} (from entities)" if by_entities else table.title,
+            detail=table.detail or (by_entities and table.key != "detectors"),
             notes=[
                 caveats.simulated(report.counts),
                 _ENTITIES_ONLY if by_entities else "",
@@ -92,7 +93,7 @@ def _by_system(report: Report, findings: SummaryFindings, scope: Summaries) -> T
     return Table(
         "hallucinated",
         "Hallucinated summaries by system",
-        "The percentage of each system's summaries that people found hallucinated.",
+        "The percentage of each system's summaries that readers found hallucinated.",
         ["System"],
         ["Summaries", "% hallucinated"],
         rows if findings.hallucinated.n else [],
@@ -104,7 +105,7 @@ def _by_system(report: Report, findings: SummaryFindings, scope: Summaries) -> T
 def _detectors(report: Report, findings: SummaryFindings, scope: Summaries) -> Table:
     return Table(
         "detectors",
-        "Detectors against people",
+        "Detectors against labels",
         "Balanced accuracy averages the share found of hallucinated and of consistent summaries: "
         "0.5 is guessing. F1, precision and recall are of the hallucinated class.",
         ["Detector", "Flags a score"],
@@ -137,8 +138,7 @@ def _agreement(findings: SummaryFindings, scope: Summaries) -> Iterator[Table]:
         "Cohen's kappa on each reader's worst label for a summary, and on whether that label "
         "counts as hallucinated."
     )
-    group = group_table("summary-agreement-group", "Agreement on summaries", asked, notes)
-    yield replace(group, detail=findings.basis is Basis.ENTITIES)
+    yield group_table("summary-agreement-group", "Agreement on summaries", asked, notes)
     title = "Agreement on summaries: each pair"
     yield replace(pair_table("summary-agreement", title, meaning, asked, notes), detail=True)
     yield confusion_table("summary-confusion", asked[0], notes)

@@ -35,6 +35,7 @@ from annotation.reporting.subsets import (
     SystemSummaries,
     side_name,
 )
+from annotation.reporting.table import short_name
 from annotation.views.access import study_page
 from annotation.views.report import choice, number, parameters, report_options
 from pipeline.entities import MatchKind
@@ -159,7 +160,7 @@ def _list(
 
 def _shown_names(usernames: Iterable[str]) -> dict[str, str]:
     users = User.objects.filter(username__in=set(usernames))
-    return {user.username: user.shown_name for user in users}
+    return {user.username: short_name(user.shown_name) for user in users}
 
 
 def _pieces(text: str, spans: Sequence[tuple[int, int]]) -> list[tuple[str, bool]]:

@@ -1,3 +1,4 @@
+import gc
 from argparse import ArgumentParser
 from typing import Any
 
@@ -23,7 +24,11 @@ class Command(NehrCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         study = find_study(options["study"])
-        report = study_report(study, ReportOptions.parse(options))
+        gc.disable()  # A large study is millions of live objects, which it would search in vain.
+        try:
+            report = study_report(study, ReportOptions.parse(options))
+        finally:
+            gc.enable()
         self.stdout.write(
             report_file(report, study.title, options["format"], options["table"]).text
         )

@@ -1,7 +1,10 @@
+import json
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from annotation.actions.imports import import_files
 from annotation.actions.samples import draw_sample
 from annotation.errors import NotFound
 from annotation.models import Entity, Label, Mark, Reading, Verdict
@@ -94,6 +97,34 @@ def test_marks_count_only_with_their_authors_reading(study, cast):
     Reading.objects.create(summary=summary, annotator=cast.a1)
     (found,) = report(study).summaries
     assert (found.n, found.pooled["worst"]["benign"]) == (1, 1)
+
+
+def test_a_faithbench_batch_pools_with_its_readers_assumed_even_while_annotated_again(
+    study, tmp_path
+):
+    def sample(number, score, **labels):
+        span = {"summary_span": "Oslo", "summary_start": 0, "summary_end": 4}
+        marks = [{"annotator_id": name, "label": said, **span} for name, said in labels.items()]
+        texts = {"source": f"Source {number}.", "summary": "Oslo won."}
+        metadata = {"summarizer": "theirs", "hhemv1": score}
+        return {"sample_id": number, **texts, "annotations": marks, "metadata": metadata}
+
+    samples = [
+        sample(0, 0.2, x=["Unwanted.Instrinsic"], y=["Benign"]),
+        sample(1, None, x=[]),
+        sample(2, 0.8),
+    ]
+    (tmp_path / "batch.json").write_text(json.dumps({"samples": samples}))
+    import_files(study, [tmp_path / "batch.json"])
+    (before,) = report(study).summaries
+
+    assert list(before.pooled["worst"].values()) == [1, 0, 0, 2, 0]
+    assert list(before.pooled["mildest"].values()) == [0, 0, 1, 2, 0]
+    assert (before.readers_assumed, before.label_agreement.pairs[0].n) == (3, 3)
+    assert (before.detectors[0].result.f1.n, before.detectors[0].result.f1.value) == (2, 1)
+
+    add_item(study, summary=study.summaries.earliest("pk"))
+    assert report(study).summaries == (before,)
 
 
 def test_tables_1_and_3_are_of_the_latest_run_that_generated_beside_imported_systems(study):
