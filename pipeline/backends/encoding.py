@@ -3,8 +3,20 @@
 from collections.abc import Iterator, Sequence, Sized
 from typing import Any
 
+from transformers import AutoTokenizer
+
+from pipeline.backends.loading import load_pretrained
+
 _DEFAULT_LIMIT = 512
 _UNSTATED = 10**9
+
+
+def load_fast_tokenizer(name: str, **options: Any) -> Any:
+    """Call it inside `loading`."""
+    tokenizer = load_pretrained(AutoTokenizer, name, **options)
+    if not tokenizer.is_fast:
+        raise ValueError("its tokenizer can't say where in the text a token stands")
+    return tokenizer
 
 
 def input_limit(model: Any, tokenizer: Any) -> int:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 import torch
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
+from transformers import AutoModelForSequenceClassification
 
 from pipeline.backends.devices import choose_dtype
-from pipeline.backends.encoding import input_limit
-from pipeline.backends.loading import load_pretrained, load_weights, loading, quiet, revision_of
+from pipeline.backends.encoding import input_limit, load_fast_tokenizer
+from pipeline.backends.loading import load_weights, loading, quiet, revision_of
 from pipeline.candidates import Checkpoint
 
 _SLACK = 8  # A piece of text can take a few more tokens alone than it did in its place.
@@ -20,7 +20,7 @@ class EntailmentModel:
             dtype = choose_dtype(device, wide_range=True)
             model = load_weights(AutoModelForSequenceClassification, name, dtype=dtype)
             self._model = model.to(device)
-            self._tokenizer = load_pretrained(AutoTokenizer, name, split_special_tokens=True)
+            self._tokenizer = load_fast_tokenizer(name, split_special_tokens=True)
             labels = model.config.id2label
             entailed = [i for i, label in labels.items() if label.lower().startswith("entail")]
             if not entailed:

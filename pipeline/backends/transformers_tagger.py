@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import torch
-from transformers import AutoModelForTokenClassification, AutoTokenizer
+from transformers import AutoModelForTokenClassification
 
-from pipeline.backends.encoding import input_limit, length_sorted_batches
-from pipeline.backends.loading import load_pretrained, load_weights, revision_of
+from pipeline.backends.encoding import input_limit, length_sorted_batches, load_fast_tokenizer
+from pipeline.backends.loading import load_weights, revision_of
 from pipeline.candidates import Checkpoint
 from pipeline.entities import Entity
 from pipeline.tagging.spans import TokenLabel, entity_types, whole_word_entities
@@ -18,9 +18,9 @@ class TransformersTagger:
     def __init__(self, name: str, device: torch.device) -> None:
         self.name = name
         self._model = load_weights(AutoModelForTokenClassification, name).to(device)
-        self._tokenizer = load_pretrained(AutoTokenizer, name, add_prefix_space=True)
-        if not self._tokenizer.is_fast:
-            raise ValueError("its tokenizer can't say where in the text a token stands")
+        self._tokenizer = load_fast_tokenizer(
+            name, add_prefix_space=True, split_special_tokens=True
+        )
         self._labels = self._model.config.id2label
         if all(label.startswith("LABEL_") for label in self._labels.values()):
             raise ValueError("its config.json doesn't name its labels (id2label)")

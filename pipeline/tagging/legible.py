@@ -1,9 +1,12 @@
 """A copy of a text that models can read, which remembers where each character came from."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 
 _VARIATION_SELECTORS = range(0xFE00, 0xFE10)
+_BRACKET_CODE = re.compile(r"-([LR])[RSC]B-")
+_MISREAD_SIGN = re.compile("Â(?=[\xa0-\xbf])")  # UTF-8 read as Latin-1: Â£.
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,8 +25,10 @@ class Legible:
     def of(cls, original: str, start: int, end: int) -> "Legible":
         chars: list[str] = []
         origins: list[tuple[int, int]] = []
-        for position in range(start, end):
-            char = _readable(original[position])
+        # Tokenised corpora write "(" as -LRB-, which taggers take for an organisation.
+        part = _BRACKET_CODE.sub(lambda code: "()"[code[1] == "R"].center(5), original[start:end])
+        part = _MISREAD_SIGN.sub(" ", part)
+        for position, char in enumerate(map(_readable, part), start):
             if not char or (char == " " and (not chars or chars[-1] == " ")):
                 continue
             if chars and unicodedata.combining(char):

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 from django.db import close_old_connections
+from django.template.defaultfilters import pluralize
 
 from annotation.actions.runs import AllScored, start_run
 from annotation.broker import check_broker
@@ -73,8 +74,8 @@ class Command(NehrCommand):
             raise NehrError("The study was deleted during the run.")
         if cut := run.jobs.exclude(notice="").count():
             self.tell(
-                f"{cut:,} of the sources ran past what the generator can read, and it saw only "
-                "their start. Entities were matched in all of each."
+                f"{cut:,} source{pluralize(cut)} ran past what the generator can read, so it saw "
+                "only the start. Entities were matched in the whole text."
             )
         for failure in failures_of(run):
             others = f" and {failure.others:,} more" if failure.others else ""

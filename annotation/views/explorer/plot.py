@@ -1,9 +1,9 @@
 """Where each candidate stands in the plot of NEHR against probability."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from annotation.reporting.svg import round_ticks
 from annotation.views.explorer.rows import Row
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 56, 520, 20, 290
@@ -51,13 +51,6 @@ def scatter(rows: Sequence[Row]) -> Scatter | None:
         at = x(probability), y(risk)
         dots.append(Dot(row, *at, _free_place(*at, dots) if row.selectors else None))
     return Scatter(dots, [(x(v), _label(v)) for v in xs], [(y(v), _label(v)) for v in ys])
-
-
-def round_ticks(low: float, high: float) -> list[float]:
-    rough = (high - low) / 7
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = next(m * power for m in (1, 2, 5, 10) if m * power >= rough)
-    return [step * n for n in range(math.floor(low / step), math.ceil(high / step - 1e-9) + 1)]
 
 
 def _scaled(value: float, ticks: Sequence[float], first: int, last: int) -> int:

@@ -58,7 +58,8 @@ class Reasons:
         start, end = entity.source_start, entity.source_end
         if start is None or end is None:
             return []
-        before, after = self._text[max(0, start - _CONTEXT) : start], self._text[end:][:_CONTEXT]
+        before = self._text[max(0, start - _CONTEXT) : start]
+        after = self._text[end : end + _CONTEXT]
         if start > _CONTEXT:
             before = f"…{before.partition(' ')[2]}"
         if end + _CONTEXT < len(self._text):

@@ -12,6 +12,12 @@ def entities(*pieces):
     return [(entity.text, entity.type) for entity in whole_word_entities(text, tokens)]
 
 
+def words_of(tagged):
+    """Tokens as text/label, with _ for a space."""
+    pieces = (token.replace("_", " ").split("/") for token in tagged.split())
+    return [text for text, _ in entities(*pieces)]
+
+
 def test_a_word_takes_the_label_of_its_first_piece():
     found = entities(
         ("Tro", "B-LOC"), ("nd", "O"), ("heim", "B-ORG"), (" is", "O"), ("le", "B-LOC")
@@ -35,5 +41,32 @@ def test_neighbouring_entities_stay_apart_in_every_scheme(labels):
     assert entities(*pieces) == [("Alice Holm", "PER"), ("Omar", "PER")]
 
 
-def test_punctuation_at_an_edge_is_left_out():
-    assert entities(("Oslo", "B-LOC"), ("-", "I-LOC"), ("based", "O")) == [("Oslo", "LOC")]
+@pytest.mark.parametrize(
+    ("tagged", "expected"),
+    [
+        ("U/B-LOC ./O S/B-LOC ./I-LOC", ["U.S."]),
+        ("B/B-PER ./O B/B-PER _King/I-PER", ["B.B King"]),
+        ("Kim/B-PER _Yong/I-PER -/O su/I-PER", ["Kim Yong-su"]),
+        ("Ada/B-PER _Holm/I-PER -/I-PER Lund/B-PER", ["Ada Holm-Lund"]),
+        ("Ada/B-PER _Holm/B-PER", ["Ada Holm"]),
+        ("Mount/B-ORG _Serrin/I-LOC _Observatory/I-LOC", ["Mount Serrin Observatory"]),
+        ("Oslo/B-LOC -/O Rome/B-LOC", ["Oslo", "Rome"]),
+        ("Danish/I-MISC _Norline/I-ORG", ["Danish", "Norline"]),
+        ("Ada/B-PER ,/O _Omar/I-PER", ["Ada", "Omar"]),
+    ],
+)
+def test_a_name_that_was_cut_in_two_is_joined_and_two_names_are_not(tagged, expected):
+    assert words_of(tagged) == expected
+
+
+@pytest.mark.parametrize(
+    ("tagged", "expected"),
+    [
+        ("Oslo/B-LOC -/I-LOC based/O", ["Oslo"]),
+        ("pro/B-MISC -/O Danish/B-MISC", ["Danish"]),
+        ("Norline/B-ORG _in/I-ORG _Oslo/B-LOC", ["Norline", "Oslo"]),
+        ("1/O ./B-PER _Ada/B-PER", ["Ada"]),
+    ],
+)
+def test_what_is_no_part_of_a_name_is_left_out(tagged, expected):
+    assert words_of(tagged) == expected
