@@ -1,0 +1,205 @@
+"""Every route and method, as every kind of person. A route that is not listed here fails."""
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver, reverse
+
+from annotation.actions.tokens import create_token
+from annotation.actions.uploads import keep_upload
+from annotation.models import ApiToken
+from annotation.queries.access import as_member
+from tests.support.cast import client_of
+from tests.support.filled import fill
+
+SITE_ADMIN = {"site_admin"}
+ADMIN = {"admin"} | SITE_ADMIN
+RESEARCHER = {"researcher"} | ADMIN
+ADJUDICATOR = {"adjudicator"} | ADMIN
+ANNOTATOR = {"a1"}
+MEMBER = ANNOTATOR | ADJUDICATOR | RESEARCHER
+SIGNED_IN = MEMBER | {"outsider"}
+ANYONE = SIGNED_IN | {"nobody"}
+
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+REFUSALS = (401, 403, 404, 405)
+
+ADMITTED = {
+    "health": {"GET": ANYONE},
+    "sign-in": {"GET POST PUT": ANYONE},  # Django's forms take PUT as POST.
+    "reset-password": {"GET POST PUT PATCH DELETE": ANYONE},  # With a dead link: a notice.
+    "join": {"GET POST": ANYONE},
+    "api-schema": {"GET": ANYONE},
+    "sign-out": {"POST": SIGNED_IN},
+    "home": {"GET": SIGNED_IN},
+    "account": {"GET POST": SIGNED_IN},
+    "revoke-token": {"POST": {"researcher"}},  # Its owner.
+    "api-reference": {"GET": SIGNED_IN},
+    "new-study": {"GET POST": SITE_ADMIN},
+    "api-studies": {"GET": SIGNED_IN, "POST": SITE_ADMIN},
+    "study": {"GET": MEMBER},
+    "api-study": {"GET": MEMBER, "PATCH DELETE": ADMIN},
+    "settings": {"GET POST": ADMIN},
+    "delete-study": {"POST": ADMIN},
+    # People
+    "members": {"GET POST": ADMIN},
+    "label-too": {"POST": ADMIN},
+    "change-roles": {"POST": ADMIN},
+    "reset-link": {"POST": ADMIN},
+    "withdraw-invitation": {"POST": ADMIN},
+    "team": {"GET": ADMIN},
+    "checks": {"GET POST": ADMIN},
+    "api-members": {"GET": ADMIN},
+    "api-member": {"PUT DELETE": ADMIN},
+    "api-reset-link": {"POST": ADMIN},
+    "api-invitations": {"GET POST": ADMIN},
+    "api-invitation": {"DELETE": ADMIN},
+    # Data
+    "data": {"GET POST": ADMIN},
+    "document": {"GET": ADMIN},
+    "upload": {"GET POST": {"admin"}},  # Whoever uploaded it.
+    "export": {"GET": RESEARCHER},
+    "download-export": {"GET": RESEARCHER},
+    "api-imports": {"POST": ADMIN},
+    "api-import-preview": {"POST": ADMIN},
+    "api-documents": {"GET": RESEARCHER},
+    "api-summaries": {"GET": RESEARCHER},
+    "api-export": {"GET": RESEARCHER},
+    # Runs
+    "runs": {"GET": RESEARCHER, "POST": ADMIN},
+    "run": {"GET": RESEARCHER},
+    "cancel-run": {"POST": ADMIN},
+    "retry-run": {"POST": ADMIN},
+    "candidates": {"GET": RESEARCHER},
+    "workers": {"GET": ADMIN},
+    "api-runs": {"GET": RESEARCHER, "POST": ADMIN},
+    "api-run": {"GET": RESEARCHER},
+    "api-cancel-run": {"POST": ADMIN},
+    "api-retry-run": {"POST": ADMIN},
+    "api-run-documents": {"GET": RESEARCHER},
+    "api-candidates": {"GET": RESEARCHER},
+    "api-presets": {"GET": RESEARCHER},
+    "api-workers": {"GET": ADMIN},
+    # Samples
+    "samples": {"GET POST": ADMIN},
+    "take-back-sample": {"POST": ADMIN},
+    "api-samples": {"GET": RESEARCHER, "POST": ADMIN},
+    "api-sample-preview": {"POST": ADMIN},
+    "api-sample": {"GET": RESEARCHER, "DELETE": ADMIN},
+    # Labelling and adjudication
+    "label": {"GET": ANNOTATOR},
+    "practice": {"GET": ANNOTATOR | ADMIN},
+    "adjudicate": {"GET": ADJUDICATOR},
+    "guidelines": {"GET": MEMBER},
+    "edit-guidelines": {"GET POST": ADMIN},
+    "api-assignments": {"GET": ANNOTATOR},
+    "api-next-assignment": {"POST": ANNOTATOR},
+    "api-progress": {"GET": ANNOTATOR},
+    "api-assignment": {"GET PATCH": ANNOTATOR},
+    "api-assignment-evidence": {"GET": ANNOTATOR},
+    "api-practice": {"GET POST": ANNOTATOR | ADMIN},
+    "api-disputes": {"GET": ADJUDICATOR},
+    "api-accept-majorities": {"POST": ADJUDICATOR},
+    "api-item": {"GET PATCH": ADJUDICATOR},
+    "api-item-evidence": {"GET": ADJUDICATOR},
+    # Results
+    "report": {"GET": RESEARCHER},
+    "report-download": {"GET": RESEARCHER},
+    "report-plot": {"GET": RESEARCHER},
+    "report-entities": {"GET": RESEARCHER},
+    "report-summaries": {"GET": RESEARCHER},
+    "report-system": {"GET": RESEARCHER},
+    "detectors": {"GET POST": RESEARCHER},
+    "snapshots": {"GET POST": RESEARCHER},
+    "snapshot": {"GET": RESEARCHER},
+    "api-report": {"GET": RESEARCHER},
+    "api-report-plot": {"GET": RESEARCHER},
+    "api-detectors": {"GET PUT": RESEARCHER},
+    "api-snapshots": {"GET POST": RESEARCHER},
+    "api-snapshot": {"GET": RESEARCHER},
+}
+ROW_IDS = {"document_id", "invitation_id", "user_id", "pk", "number", "name", "token"}
+
+
+def routes(resolver=None):
+    for entry in (resolver or get_resolver()).url_patterns:
+        yield from routes(entry) if isinstance(entry, URLResolver) else [entry]
+
+
+@pytest.fixture
+def address(study, cast):
+    filled = fill(study, cast)
+    create_token(cast.researcher, "notebook")
+    upload = SimpleUploadedFile("articles.csv", b"source\nThe ferry left.\n")
+    values = {
+        "slug": study.slug,
+        "secret": filled.secret,
+        "uidb64": "MQ",
+        "token": keep_upload(as_member(cast.admin, study), [upload]),
+        "token_id": ApiToken.objects.get().pk,
+        "user_id": cast.a2.pk,
+        "invitation_id": filled.invitation.pk,
+        "document_id": filled.document.pk,
+        "number": 1,
+        "plot": "kappa",
+        "name": "first",
+    }
+
+    def address(route, **changed):
+        row = filled.assignment if "assignment" in route.name else filled.item
+        known = {**values, "pk": row.pk, **changed}
+        return reverse(route.name, kwargs={name: known[name] for name in route.pattern.converters})
+
+    return address
+
+
+def is_admitted(user, method, path):
+    with transaction.atomic():
+        response = client_of(user).generic(method, path)
+        transaction.set_rollback(True)
+    assert response.status_code < 500, (method, path)
+    sent_to_sign_in = response.get("Location", "").startswith("/sign-in/?next=")
+    return response.status_code not in REFUSALS and not sent_to_sign_in
+
+
+def test_every_route_is_listed():
+    assert sorted(str(route.name) for route in routes()) == sorted(ADMITTED)
+
+
+@pytest.mark.parametrize("person", sorted(ANYONE))
+def test_each_route_admits_exactly_those_listed(cast, address, person):
+    user = getattr(cast, person, None)
+    admitted = {
+        (route.name, method)
+        for route in routes()
+        for method in METHODS
+        if is_admitted(user, method, address(route))
+    }
+    assert admitted == {
+        (name, method)
+        for name, rules in ADMITTED.items()
+        for methods, people in rules.items()
+        for method in methods.split()
+        if person in people
+    }
+
+
+def test_rows_of_a_study_are_out_of_reach_through_another(cast, address):
+    reached = [
+        (route.name, method)
+        for route in routes()
+        if "slug" in route.pattern.converters and ROW_IDS & set(route.pattern.converters)
+        for method in METHODS
+        if is_admitted(cast.outsider, method, address(route, slug="other"))
+    ]
+    assert reached == []
+
+
+def test_no_write_is_accepted_without_a_csrf_token(study, cast, address):
+    for user in (cast.site_admin, cast.a1):
+        browser = Client(enforce_csrf_checks=True)
+        browser.cookies = client_of(user).cookies
+        for route in routes():
+            for method in METHODS[1:]:
+                assert browser.generic(method, address(route)).status_code == 403, route.name
