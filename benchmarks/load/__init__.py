@@ -1,0 +1,1 @@
+"""The site under load, beside Label Studio."""

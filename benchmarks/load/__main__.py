@@ -1,0 +1,128 @@
+"""Times a real `nehr up`: beside Label Studio, under fifty annotators, and at ten times the size.
+
+Prints a Markdown table a part, and exits non-zero if a target is missed.
+"""
+
+import argparse
+import shutil
+from collections.abc import Iterator, Sequence
+
+from benchmarks.load.comparison import measure
+from benchmarks.load.crowd import ANNOTATORS, measure_crowd, new_database
+from benchmarks.load.growth import measure_growth
+from benchmarks.load.label_studio import running_label_studio
+from benchmarks.load.nehr_site import running_nehr
+from benchmarks.load.workload import Row, make_rows
+
+# Each cost: its name, its unit, that unit in those of the measure, and the ratio to reach.
+_COMPARED = {
+    "next_and_save": ("Fetch the next item and save its labels", "ms", 0.001, 5),
+    "export": ("Export", "s", 1, 5),
+    "import_texts": ("Import, without scoring", "s", 1, 1),
+    "import_entities": ("The same, with eight entities a summary", "s", 1, 1),
+    "start": ("First start, until it answers", "s", 1, 5),
+    "megabytes": ("Memory of the web process, after all that", "MB", 1, 3),
+}
+_CROWD_SECONDS = 0.25
+_GROWTH = 1.5
+_PARTS = ["comparison", "crowd", "growth"]
+
+
+def main() -> None:
+    options = _options()
+    rows = make_rows(options.items)
+    met: list[bool] = []
+    if "comparison" in options.only:
+        met += _compare(rows, options.label_studio)
+    if "crowd" in options.only:
+        met += _crowd(rows, options.seconds, options.postgresql)
+    if "growth" in options.only:
+        met += _growth(options.items)
+    if not all(met):
+        raise SystemExit(f"Missed {met.count(False)} of {len(met)} targets.")
+
+
+def _options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.load", description=__doc__)
+    parser.add_argument("--label-studio", metavar="EXECUTABLE", help="installed apart")
+    parser.add_argument("--postgresql", metavar="URL", help="a server on which to make a database")
+    parser.add_argument("--items", type=int, default=5000)
+    parser.add_argument("--seconds", type=int, default=24, help="that each annotator works")
+    parser.add_argument("--only", nargs="+", choices=_PARTS, default=_PARTS)
+    options = parser.parse_args()
+    if options.label_studio and not shutil.which(options.label_studio):
+        parser.error(f"{options.label_studio} is not an executable")
+    return options
+
+
+def _compare(rows: Sequence[Row], label_studio: str | None) -> Iterator[bool]:
+    with running_nehr() as site:
+        site.wait_for_worker()
+        ours, theirs = measure(site, rows), None
+    if label_studio:
+        with running_label_studio(label_studio) as tool:
+            theirs = measure(tool, rows)
+    _head(f"{len(rows):,} items", "nehr", "Label Studio", "Ratio", "Target")
+    for cost, (name, unit, scale, target) in _COMPARED.items():
+        own = getattr(ours, cost)
+        if theirs is None:
+            _line(name, _amount(own / scale, unit), "not run", "", f"≥ {target}×")
+            continue
+        other = getattr(theirs, cost)
+        figures = (_amount(value / scale, unit) for value in (own, other))
+        yield _judged(other / own >= target, name, *figures, f"{other / own:.1f}×", f"≥ {target}×")
+
+
+def _crowd(rows: Sequence[Row], seconds: int, postgresql: str | None) -> Iterator[bool]:
+    results = {"SQLite": measure_crowd(rows, seconds)}
+    if postgresql:
+        with new_database(postgresql) as url:
+            results["PostgreSQL"] = measure_crowd(rows, seconds, url)
+    columns = ("Saves", "Errors", "Lost", "Jobs written", "Median", "95%", "Target")
+    _head(f"{ANNOTATORS} annotators", *columns)
+    for database, result in results.items():
+        counts = (result.saves, len(result.errors), result.lost, result.jobs_written)
+        yield _judged(
+            not result.errors and not result.lost and result.p95_seconds <= _CROWD_SECONDS,
+            database,
+            *(f"{count:,}" for count in counts),
+            *map(_milliseconds, (result.median_seconds, result.p95_seconds)),
+            f"≤ {_milliseconds(_CROWD_SECONDS)}",
+        )
+    for error in {error for result in results.values() for error in result.errors[:3]}:
+        print(error)
+
+
+def _growth(items: int) -> Iterator[bool]:
+    sizes = (items, 10 * items)
+    small, large = measure_growth(sizes)
+    _head("", *(f"{size:,} items" for size in sizes), "Ratio", "Target")
+    figures = (_milliseconds(small), _milliseconds(large), f"{large / small:.2f}×")
+    yield _judged(large / small <= _GROWTH, "The next item", *figures, f"≤ {_GROWTH}×")
+
+
+def _milliseconds(seconds: float) -> str:
+    return _amount(1000 * seconds, "ms")
+
+
+def _amount(value: float, unit: str) -> str:
+    return f"{value:.3g} {unit}" if value < 100 else f"{value:,.0f} {unit}"
+
+
+def _head(*cells: str) -> None:
+    print()
+    _line(*cells)
+    _line(*["---"] * len(cells))
+
+
+def _judged(met: bool, *cells: str) -> bool:
+    _line(*cells[:-1], f"{cells[-1]}: {'met' if met else 'MISSED'}")
+    return met
+
+
+def _line(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main()
