@@ -6,15 +6,16 @@ from annotation.actions.exposure import record_exposure
 from annotation.errors import Conflict
 from annotation.models import Item, Label, Mark, Study, User, Verdict
 from annotation.queries.blindness import items_still_to_label
+from annotation.wording import counted
 
 
 def check_download(study: Study, user: User) -> None:
     waiting = _answered_by_others(items_still_to_label(study, user), user).count()
     if waiting:
         raise Conflict(
-            f"This file would show you others' answers on {waiting:,} "
-            f"{'item' if waiting == 1 else 'items'} that you still have to label. Finish them, "
-            "give up your annotator role, or ask a researcher who is not an annotator."
+            f"This file would show you others' answers on {counted(waiting, 'item')} that you "
+            "still have to label. Finish labelling, give up your annotator role, or ask a "
+            "researcher who is not an annotator."
         )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any
 
 from annotation.labels import Answer, FinalLabel, final_label
@@ -12,6 +13,8 @@ from pipeline.entities import Entity, Match, MatchedEntity
 
 Span = tuple[int, int]
 Metadata = Mapping[str, Any]
+
+_final_label = lru_cache(maxsize=4_096)(final_label)  # Few sets of answers differ.
 
 FAITHBENCH = "faithbench"
 """The key of a summary's metadata that holds `sample_id`, if it came as a FaithBench sample."""
@@ -114,8 +117,9 @@ class ItemRecord:
     assignments: tuple[AssignmentRecord, ...] = ()
 
     @property
-    def finishers(self) -> list[Person]:
-        return [a.annotator for a in self.assignments if a.state == AssignmentState.DONE]
+    def finishers(self) -> dict[str, Person]:
+        """By name."""
+        return {a.annotator.name: a.annotator for a in self.assignments if a.state == "done"}
 
     @property
     def places_taken(self) -> int:
@@ -124,9 +128,9 @@ class ItemRecord:
 
     def final_label(self, entity: EntityRecord) -> FinalLabel | None:
         done = self.finishers
-        answers = [label.answer for label in entity.labels if label.annotator in done]
+        answers = tuple(label.answer for label in entity.labels if label.annotator.name in done)
         verdict = entity.verdict.answer if entity.verdict else None
-        return final_label(answers, verdict, finished=self.finished, added=entity.added)
+        return _final_label(answers, verdict, finished=self.finished, added=entity.added)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any
 
+from django.db import Error, connection
 from django.db.models import QuerySet
-from django.db.models.sql.constants import MULTI
 
 Row = tuple[Any, ...]
 
@@ -22,8 +23,8 @@ class BySummary:
     def __init__(
         self, rows: QuerySet[Any], path: str, order: Sequence[str], fields: Sequence[str]
     ) -> None:
-        query = rows.values_list(path, *fields).order_by(path, *order).query
-        self._groups = groupby(_fetch(query.get_compiler(rows.db)), key=itemgetter(0))
+        query = rows.values_list(path, *fields).order_by(path, *order)
+        self._groups = groupby(chain.from_iterable(_chunks(query)), key=itemgetter(0))
         self._next = next(self._groups, None)
 
     def take(self, summary_id: int) -> list[Row]:
@@ -39,5 +40,12 @@ def parsed(stored: str) -> Any:
     return {} if stored == "{}" else json.loads(stored)
 
 
-def _fetch(compiler: Any) -> Iterator[Row]:
-    return chain.from_iterable(compiler.execute_sql(MULTI, chunked_fetch=True, chunk_size=1_000))
+def _chunks(rows: QuerySet[Any, Any]) -> Iterator[list[Row]]:
+    cursor = connection.chunked_cursor()
+    try:
+        cursor.execute(*rows.query.sql_with_params())
+        yield from iter(lambda: cursor.fetchmany(500), [])
+    finally:
+        # An abandoned export's transaction, and with it the cursor, may have ended first.
+        with suppress(Error, connection.Database.Error):
+            cursor.close()

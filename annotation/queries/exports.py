@@ -39,8 +39,9 @@ class Coverage:
 
 
 def pseudonym(study: Study, username: str) -> str:
-    """The same in every export of this study. Without the site's secret key it tells nothing."""
-    digest = salted_hmac("nehr.pseudonym", f"{study.slug}/{username}", algorithm="sha256")
+    """The same in every export of this study. Without the study's key it tells nothing."""
+    key = str(study.pseudonym_key)
+    digest = salted_hmac("nehr.pseudonym", username, secret=key, algorithm="sha256")
     return f"annotator-{digest.hexdigest()[:10]}"
 
 

@@ -1,4 +1,8 @@
-from dataclasses import dataclass, field, fields
+from dataclasses import astuple, dataclass
+
+from annotation.wording import counted, listed
+
+_NOUNS = ("document", "summary", "entity", "item", "label", "verdict", "mark", "account")
 
 
 @dataclass(slots=True)
@@ -13,27 +17,22 @@ class Additions:
     verdicts: int = 0
     marks: int = 0
     accounts: int = 0
-    updated: int = field(default=0, metadata={"counts_rows": True})
+    updated: int = 0
     """Stored documents and summaries that gained something, such as a reference or labels."""
-    differing: int = field(default=0, metadata={"counts_rows": True})
+    differing: int = 0
     """Rows whose metadata disagrees with what is stored, which stays."""
 
     def describe(self) -> str:
-        counts = {f.name: getattr(self, f.name) for f in fields(self) if not f.metadata}
-        added = [counted(n, name) for name, n in counts.items() if n]
-        sentences = [f"Added {', '.join(added)}."] if added else []
+        counts = zip(astuple(self), _NOUNS, strict=False)
+        added = [counted(number, noun) for number, noun in counts if number]
+        sentences = [f"Added {listed(added)}."] if added else []
         if self.updated:
-            sentences.append(f"Added to {self.updated:,} that the study had already.")
+            sentences.append(f"Stored documents and summaries that were added to: {self.updated:,}.")
         if not sentences:
             sentences.append("Nothing was added: the study has all of this already.")
         if self.differing:
             sentences.append(
-                f"In {counted(self.differing, 'rows')}, other columns differ from what is stored; "
+                f"In {counted(self.differing, 'row')}, other columns differ from what is stored; "
                 "the stored values were kept."
             )
         return " ".join(sentences)
-
-
-def counted(number: int, plural: str) -> str:
-    singular = plural.replace("ies", "y").removesuffix("s")
-    return f"{number:,} {singular if number == 1 else plural}"

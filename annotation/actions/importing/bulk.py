@@ -7,7 +7,7 @@ from typing import Any
 from django.db import connection
 from django.db.models import JSONField, Model
 
-_PARAMETERS = 30_000  # In one statement. SQLite's limit is 32,766.
+_PARAMETERS = 30_000  # In one statement.
 
 
 def insert(model: type[Model], rows: Sequence[dict[str, Any]]) -> list[int]:
@@ -41,8 +41,13 @@ def _stored(field: Any, values: list[Any]) -> list[Any]:
 def _execute(statement: str, columns: list[list[Any]]) -> list[int]:
     rows = list(zip(*columns, strict=True))
     placeholder, step = f"({', '.join(['%s'] * len(columns))})", _PARAMETERS // len(columns)
-    ids = []
     with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            # Ours is the only writer, so the new ids have no gap.
+            cursor.executemany(f"{statement} VALUES {placeholder}", rows)
+            last = cursor.execute("SELECT last_insert_rowid()").fetchone()[0]
+            return list(range(last - len(rows) + 1, last + 1))
+        ids = []
         for start in range(0, len(rows), step):
             batch = rows[start : start + step]
             cursor.execute(
@@ -51,4 +56,4 @@ def _execute(statement: str, columns: list[list[Any]]) -> list[int]:
             )
             # Ids rise in the order of insertion, while RETURNING promises no order.
             ids += sorted(row[0] for row in cursor.fetchall())
-    return ids
+        return ids

@@ -113,10 +113,12 @@ def _try(head: str, delimiter: str, overrides: Overrides) -> Dialect | None:
 
 
 def _is_padded(head: str, delimiter: str, header: Header) -> bool:
-    """Only if the rows agree with the header: text itself may start with a space."""
-    rows = _top(head, delimiter)[header.index :]
-    seconds = [cells[1] for cells in rows if len(cells) > 1 and cells[1]]
-    return all(cell.startswith(" ") for cell in (*header.cells[1:], *seconds[:2]))
+    """Only if the first row agrees with the header: text itself may start with a space."""
+    if not all(cell.startswith(" ") for cell in header.cells[1:] if cell):
+        return False
+    lines = [line for line in head.splitlines()[header.index + 1 :] if line.strip()]
+    first_row = re.sub(r'"[^"]*"', '""', "\n".join(lines)).partition("\n")[0]
+    return all(cell[0] in ' "' for cell in first_row.split(delimiter)[1:] if cell)
 
 
 def _top(head: str, delimiter: str, *, padded: bool = False) -> list[list[str]]:

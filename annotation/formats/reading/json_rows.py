@@ -82,7 +82,7 @@ class JsonRows:
                 self.in_array = True
                 yield from self._array("sample")
                 continue
-            pairs.append((key, self._value(place, depth=1)))
+            pairs.append((key, self._value(place, key)))
             size += len(str(pairs[-1]))
             if size > limits.ROW:
                 raise FileError(place, limits.ROW_TOO_LONG)
@@ -111,10 +111,10 @@ class JsonRows:
                 self._expect(",", f'"," or "{closer}"', line if closer == "}" else None)
         self._advance(self._at + 1)
 
-    def _value(self, place: str, depth: int = 0) -> Any:
+    def _value(self, place: str, key: str | None = None) -> Any:
         try:
             value, end = self._decode()
-            _check(value, self._buffer[self._at : end], depth)
+            _check(value, self._buffer[self._at : end], key)
         except json.JSONDecodeError as error:
             raise FileError(place, self._syntax_fault(error)) from None
         except RecursionError:
@@ -194,9 +194,16 @@ def _has_text(pairs: list[tuple[str, Any]]) -> bool:
     return any(key in ("source", "summary") for key, _ in pairs)
 
 
-def _check(value: Any, text: str, depth: int = 0) -> None:
-    """Refuses what is too deep, or what no database can store. Its text rules out most rows."""
-    if text.count("[") + text.count("{") + depth > limits.NESTING:
+def _check(value: Any, text: str, key: str | None = None) -> None:
+    """Refuses what is too deep, or what no database can store. Its text rules out most rows.
+
+    With a `key`, the value is one of a row's and not the whole row.
+    """
+    depth = int(key is not None)
+    if (
+        isinstance(value, dict | list)
+        and text.count("[") + text.count("{") + depth > limits.NESTING
+    ):
         level = [value]
         for _ in range(limits.NESTING - depth):
             level = [
@@ -205,10 +212,10 @@ def _check(value: Any, text: str, depth: int = 0) -> None:
                 for child in (parent.values() if type(parent) is dict else parent)
                 if type(child) is dict or type(child) is list
             ]
-        if level and not isinstance(value, str):
+        if level:
             raise NehrError(_TOO_DEEP)
     if _RISKY_ESCAPE.search(text):
-        _check_characters(value)
+        _check_characters(value, key or "")
 
 
 def _check_characters(value: Any, key: str = "") -> None:

@@ -24,7 +24,6 @@ from annotation.formats.records import (
 from annotation.labels import Answer, MarkLabel
 from pipeline.errors import NehrError
 
-_parse_answer = lru_cache(maxsize=64)(Answer.parse)
 _MISSPELT = {"Unwanted.Instrinsic": MarkLabel.INTRINSIC.value}  # So in FaithBench's README.
 
 
@@ -52,7 +51,7 @@ def read_verdict(entity: Keys, summary: str) -> VerdictRecord | None:
 
 def read_mark_labels(keys: Keys, key: str) -> tuple[str, ...]:
     labels = tuple(_MISSPELT.get(label, label) for label in values.texts(keys, key))
-    return tuple(values.choice({key: label}, key, MarkLabel) for label in labels)
+    return tuple(filter(None, (values.choice({key: label}, key, MarkLabel) for label in labels)))
 
 
 def with_work(summary: SummaryRecord, row: Keys, source: str) -> SummaryRecord:
@@ -78,6 +77,11 @@ def _answer(keys: Keys) -> Answer:
         values.text(keys, "origin", 100),
         values.text(keys, "usage", 100),
     )
+
+
+@lru_cache(maxsize=64)
+def _parse_answer(*words: str) -> Answer:
+    return Answer.parse(*(word.strip().lower() for word in words))
 
 
 def _label(keys: Keys, source: str, summary: str) -> LabelRecord:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from annotation.formats.errors import quoted
 from annotation.formats.reading.columns import Field
+from annotation.wording import counted
 
 PLAIN_TEXT = "plain text"
 
@@ -28,7 +29,7 @@ class Layout:
 
     def describe(self) -> str:
         kind = f"{self.format} in {self.encoding}" if self.encoding else self.format
-        text = f"{self.name}: {kind}, {self.rows:,} {'row' if self.rows == 1 else 'rows'}"
+        text = f"{self.name}: {kind}, {counted(self.rows, 'row')}"
         taken = [f"{f} from {quoted(self.fields[f])}" for f in Field if f in self.fields]
         if taken:
             text += f"; {', '.join(taken)}"

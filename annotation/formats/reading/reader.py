@@ -27,6 +27,7 @@ from annotation.formats.records import DocumentRecord, Person, Record
 from pipeline.errors import NehrError
 
 _JSON_START = re.compile(r'\s*(?:\[\s*)?(?:\{\s*["}]|\[\s*\]\s*$)')
+_JSON_LINE = re.compile(r'\A\s*[\[{]|^[ \t\[]*\{\s*"', re.MULTILINE)  # Broken, or below a comment.
 _DATA_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".txt", ".xlsx", ".xls", ".zip"}
 _UNREADABLE = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file. Save it as .xlsx or CSV",
@@ -148,7 +149,7 @@ class Reader:
             if not (dialect and delimited.is_table(head, dialect, self.overrides)):
                 yield self._plain_text(text)
                 return
-        elif dialect and not dialect.header.fields and head.lstrip().startswith(("{", "[")):
+        elif dialect and not dialect.header.fields and _JSON_LINE.search(head):
             dialect = None
         if dialect is None:
             yield from self._json(text)

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 from typing import Any
 
 from annotation.formats import limits
@@ -36,6 +37,7 @@ _NATIVE_SHAPES: dict[str, tuple[type, ...]] = {
 }
 # These have names that other data sets use too, so they are ours only in a line that we wrote.
 _EXPORT_KEYS = frozenset(("entities_from", "scored", "scores", "item", "jobs", "study"))
+_WHOLE_FLOAT = re.compile(r"([0-9]+)\.0")  # pandas writes 7 so in a column that has a gap.
 _LONGEST_LITERAL = 200_000
 
 
@@ -69,6 +71,8 @@ def with_cells_parsed(row: dict[str, Any], columns: Columns) -> dict[str, Any]:
         cell = row.get(column)
         if field is Field.ENTITIES and isinstance(cell, str):
             row[column] = _entity_cell(cell, column)
+        elif field is Field.ID and (whole := _WHOLE_FLOAT.fullmatch(str(cell).strip())):
+            row[column] = whole[1]
         elif field is Field.SYSTEM and isinstance(cell, str):
             row[column] = cell.strip()
         elif cell is not None and not isinstance(cell, str):
@@ -171,11 +175,10 @@ def _entity(keys: Keys, source: str, summary: str, listed: bool) -> EntityRecord
 
 
 def _match(keys: Keys, source: str) -> Match | None:
-    if keys.get("match") in (None, ""):
+    if keys.get("match") is None or not (kind := values.choice(keys, "match", MatchKind)):
         return None
-    kind = MatchKind(values.choice(keys, "match", MatchKind))
     start, end = values.span(keys, "source_", source, "source") or (None, None)
-    return Match(kind, values.text(keys, "rule", 40) or None, start, end)
+    return Match(MatchKind(kind), values.text(keys, "rule", 40) or None, start, end)
 
 
 def _check_added_once(entities: tuple[EntityRecord, ...]) -> None:

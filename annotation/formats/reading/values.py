@@ -76,10 +76,12 @@ def flag(keys: Keys, key: str, default: bool = False) -> bool:
 
 
 def choice(keys: Keys, key: str, options: Iterable[str]) -> str:
-    value = text(keys, key)
-    if value and value not in list(options):
-        raise _wrong(key, value, f"one of {', '.join(options)}")
-    return value
+    """In any letter case. Empty where it is absent."""
+    value = text(keys, key).strip().lower()
+    for option in options if value else [""]:
+        if option.lower() == value:
+            return str(option)
+    raise _wrong(key, keys[key], f"one of {', '.join(options)}")
 
 
 def moment(keys: Keys, key: str) -> datetime:

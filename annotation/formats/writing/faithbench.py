@@ -1,6 +1,5 @@
 """FaithBench's span JSON. An empty list of annotations claims that a summary is consistent."""
 
-import json
 from collections.abc import Iterable, Iterator
 
 from annotation.formats.records import (
@@ -15,11 +14,9 @@ from annotation.formats.records import (
     SummaryRecord,
 )
 from annotation.formats.writing.finals import final_person, is_asked
-from annotation.formats.writing.native import Json, in_key_order, person_keys
+from annotation.formats.writing.native import Json, compact_json, in_key_order, person_keys
 from annotation.formats.writing.options import Labels
 from annotation.labels import Answer, FinalLabel, MarkLabel, Origin, Status, Usage
-
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False).encode
 
 
 def span_labels(answer: Answer | FinalLabel) -> tuple[MarkLabel, ...]:
@@ -40,7 +37,7 @@ def faithbench_text(records: Iterable[Record], labels: Labels) -> Iterator[str]:
     sample_ids = _Numbers(0)
     for index, record in enumerate(records):
         sample = _sample(record, labels, sample_ids, annotation_ids)
-        yield (",\n" if index else "\n") + _encode(sample)
+        yield (",\n" if index else "\n") + compact_json(sample)
     yield "\n]}\n"
 
 
@@ -104,7 +101,7 @@ def _all_marks(summary: SummaryRecord) -> Iterator[MarkRecord]:
     readers = {reading.annotator.name for reading in summary.readings}
     # An imported mark was finished where it came from.
     yield from (m for m in summary.marks if m.annotator.name in readers or "annot_id" in m.metadata)
-    done = {person.name for person in summary.item.finishers} if summary.item else set()
+    done = summary.item.finishers if summary.item else {}
     for entity in summary.entities:
         for label in entity.labels:
             if label.annotator.name in done and span_labels(label.answer):

@@ -7,13 +7,13 @@ def is_asked(item: ItemRecord, entity: EntityRecord) -> bool:
     """The item asks about it, or someone who finished added it, or it has a verdict."""
     if entity.to_label or entity.verdict:
         return True
-    return any(label.annotator in item.finishers for label in entity.labels)
+    return any(label.annotator.name in item.finishers for label in entity.labels)
 
 
 def final_person(item: ItemRecord, entity: EntityRecord) -> Person:
     """Simulated if any of those who settled it is."""
     adjudicator = entity.verdict and entity.verdict.adjudicator
-    deciders = [adjudicator] if adjudicator else item.finishers
+    deciders = [adjudicator] if adjudicator else list(item.finishers.values())
     return Person("final", any(person.simulated for person in deciders))
 
 

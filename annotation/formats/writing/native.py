@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
+import orjson
+
 from annotation.formats.records import (
     AssignmentRecord,
     EntityRecord,
@@ -23,17 +25,22 @@ from annotation.labels import Answer, Status
 
 Json = dict[str, Any]
 
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False).encode
-
 
 def native_lines(records: Iterable[Record]) -> Iterator[str]:
     return (json_line(native_row(record)) for record in records)
 
 
 def json_line(row: Json) -> str:
+    return compact_json(row) + "\n"
+
+
+def compact_json(value: Any) -> str:
+    try:
+        text = orjson.dumps(value).decode()
+    except orjson.JSONEncodeError:  # Metadata may hold a whole number of more than 64 bits.
+        text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
     # Python's `splitlines` and many editors end a line at these three too.
-    text = _encode(row).replace("\x85", "\\u0085")
-    return text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029") + "\n"
+    return text.replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
 
 
 def native_row(record: Record, *, judgements: bool = True) -> Json:

@@ -1,8 +1,8 @@
 """A table with one row a label, for pandas and Excel."""
 
 import csv
-import io
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from annotation.formats.records import EntityRecord, ItemRecord, LabelRecord, Record
@@ -27,9 +27,9 @@ _NO_SPAN = (None, None)
 def tidy_text(records: Iterable[Record], labels: Labels) -> Iterator[str]:
     """The records are a study's items. Only the labels of those who finished are written."""
     # Excel reads UTF-8 only after a byte-order mark; pandas drops the mark.
-    yield "\ufeff" + _lines([COLUMNS])
+    yield f"\ufeff{_cells(COLUMNS)}\r\n"
     for number, record in enumerate(records, 1):
-        yield _lines(_rows(number, record, labels))
+        yield "".join(_rows(number, record, labels))
 
 
 def as_text(cell: str) -> str:
@@ -38,28 +38,35 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if risky else cell
 
 
-def _lines(rows: Iterable[Cells]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows(rows)
-    return text.getvalue()
+class _Echo:
+    """Makes a writer return its line, without the line's end."""
+
+    def write(self, line: str) -> str:
+        return line[:-2]
 
 
-def _rows(number: int, record: Record, labels: Labels) -> Iterator[Cells]:
+def _cells(cells: Cells) -> str:
+    return csv.writer(_Echo()).writerow(cells)
+
+
+def _rows(number: int, record: Record, labels: Labels) -> Iterator[str]:
+    """Rows share most of their cells, so each run of cells is quoted once."""
     summary = record.summary
     assert summary is not None and summary.item is not None
-    item, text = summary.item, as_text(summary.text)
+    item, done = summary.item, summary.item.finishers
     names = map(as_text, (record.document.key, summary.system, "; ".join(item.systems)))
-    first = (number, *names, summary.run, summary.scores and summary.scores.nehr)
-    done = {person.name for person in item.finishers}
+    first = _cells((number, *names, summary.run, summary.scores and summary.scores.nehr))
+    last = _cells((as_text(summary.text),))
     for entity in summary.entities:
         final = item.final_label(entity) if is_asked(item, entity) else None
-        about = first + _entity(summary.text, item, entity)
-        last = (*_final(final), entity.verdict is not None, text)
         if labels is Labels.ALL:
-            counted = (label for label in entity.labels if label.annotator.name in done)
-            yield from (about + _label(label) + last for label in counted)
-        elif final:
-            yield about + _final_as_label(item, entity, final) + last
+            answers = [_label(label) for label in entity.labels if label.annotator.name in done]
+        else:
+            answers = [_cells(_final_as_label(item, entity, final))] if final else []
+        about = _cells(_entity(summary.text, item, entity))
+        outcome = _cells((*_final(final), entity.verdict is not None))
+        for answer in answers:
+            yield f"{first},{about},{answer},{outcome},{last}\r\n"
 
 
 def _entity(summary: str, item: ItemRecord, entity: EntityRecord) -> Cells:
@@ -71,12 +78,12 @@ def _entity(summary: str, item: ItemRecord, entity: EntityRecord) -> Cells:
     )
 
 
-def _label(label: LabelRecord) -> Cells:
-    return (
-        *(as_text(label.annotator.name), label.annotator.simulated),
-        *(*_answer(label.answer), *_answer(label.independent), label.suggested),
-        *(*(label.corrected or _NO_SPAN), *(label.evidence or _NO_SPAN), as_text(label.note)),
-    )
+@lru_cache(maxsize=2_000)
+def _label(label: LabelRecord) -> str:
+    author = as_text(label.annotator.name), label.annotator.simulated
+    answers = *_answer(label.answer), *_answer(label.independent), label.suggested
+    spans = *(label.corrected or _NO_SPAN), *(label.evidence or _NO_SPAN)
+    return _cells((*author, *answers, *spans, as_text(label.note)))
 
 
 def _final_as_label(item: ItemRecord, entity: EntityRecord, final: FinalLabel) -> Cells:
