@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from annotation.agreement.report import Report
 from annotation.reporting import caveats
 from annotation.reporting.contents import report_contents
+from annotation.reporting.grid import one_line
 from annotation.reporting.headline import headlines, progress
 from annotation.reporting.table import Footnotes, Table
-from annotation.reporting.writers import WRITERS, csv_report, markdown_text, one_line
+from annotation.reporting.writers import WRITERS, csv_report, markdown_text
 
 
 @dataclass(frozen=True, slots=True)

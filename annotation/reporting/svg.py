@@ -9,8 +9,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
 
+from annotation.reporting.grid import one_line
 from annotation.reporting.subsets import Subset
-from annotation.reporting.writers import one_line
 
 COLOURS = {
     "paper": ("#ffffff", "#1d2026"),

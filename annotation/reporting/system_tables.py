@@ -69,8 +69,7 @@ def _table(
         'Summaries with no entity are left out of NEHR, and counted under "No entity". '
         '"NEHR, exact" accepts no variations.',
         "" if with_rouge else "There is no ROUGE, since these documents have no reference.",
-        "min-nehr is scored by the measure that it minimises: only people's labels, in Table 4, "
-        "can show that it helped."
+        "min-nehr is scored by the measure that it minimises: only labels can show that it helped."
         if Selector.MIN_NEHR in generated
         else "",
         "The rows cover different numbers of documents, so they are not strictly comparable."

@@ -16,10 +16,11 @@ from annotation.models import Role, Study
 from annotation.queries.access import Member
 from annotation.queries.report import ReportOptions, study_report
 from annotation.queries.system_scores import runs_with_picks
+from annotation.reporting.grid import row_labels
 from annotation.reporting.subsets import Entities, Subset, Summaries, SystemSummaries
 from annotation.reporting.svg import Linker, Plot
 from annotation.reporting.table import Cell, Footnotes, Table
-from annotation.reporting.writers import FORMATS, WRITERS, row_labels
+from annotation.reporting.writers import FORMATS, WRITERS
 from annotation.views.access import study_page
 from pipeline.errors import NehrError
 

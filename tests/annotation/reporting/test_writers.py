@@ -11,8 +11,9 @@ from markdown_it import MarkdownIt
 from annotation.agreement.report import build_report
 from annotation.reporting.contents import report_contents
 from annotation.reporting.document import report_file
+from annotation.reporting.latex import latex_table
 from annotation.reporting.table import Cell, Row, Table
-from annotation.reporting.writers import FORMATS, csv_table, latex_table, markdown_table, text_table
+from annotation.reporting.writers import FORMATS, csv_table, markdown_table, text_table
 from tests.support.judged import INVENTED, RIGHT, entity, item, report_of, varied_study
 
 AWKWARD = "=<b>a_b</b> | 50% & *$x$* \\ ~^#{}\x1b\n"
@@ -42,6 +43,13 @@ def test_text_gives_the_reason_for_an_undefined_figure_and_counts_dropped_draws(
     assert "up to 3" in text and "\x1b" not in text
 
 
+def test_a_wide_table_is_printed_in_parts_that_fit_a_terminal(varied):
+    table = report_contents(varied).table("table3")
+    text = text_table(table)
+    assert max(map(len, text.splitlines())) <= 100
+    assert all(cell.text in text and cell.interval_text in text for cell in table.cells())
+
+
 def test_csv_is_unrounded_and_keeps_a_formula_as_text():
     frame = pandas.read_csv(io.StringIO(csv_table(TABLE)))
     assert list(frame) == ["System", "n", "Kappa", "Kappa low", "Kappa high", "Notes"]
@@ -68,6 +76,13 @@ def test_latex_uses_booktabs_and_escapes_names():
         r"{*}\$x\${*} \textbackslash{} \textasciitilde{}\textasciicircum{}\#\{\}" in latex
     )
     assert r"\caption{Scores. (a) One class only. A caveat. 95\% intervals" in latex
+
+
+def test_a_table_too_long_for_a_page_becomes_several_floats_with_every_row():
+    rows = [Row([f"system{n}"], [Cell(n), Cell()]) for n in range(100)]
+    latex = latex_table(replace(TABLE, rows=rows))
+    assert re.findall(r"tab:([\w-]+)", latex) == ["scores", "scores-2", "scores-3"]
+    assert re.findall(r"^system(\d+)", latex, re.MULTILINE) == list(map(str, range(100)))
 
 
 def test_the_whole_report_as_csv_has_a_line_for_each_figure(varied):
