@@ -93,7 +93,8 @@ def run(request: HttpRequest, member: Member, number: int) -> HttpResponse:
     context = {
         "run": run,
         "progress": progress,
-        "waiting": queries.why_waiting(run, progress),
+        # In turn, plain words and a command.
+        "waiting": queries.why_waiting(run, progress).split("`"),
         "time_left": _in_words(queries.seconds_left(run, progress)),
         "devices": queries.devices_of(run),
         "failures": queries.failures_of(run),

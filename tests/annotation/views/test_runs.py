@@ -64,7 +64,7 @@ def test_an_admin_starts_a_run_and_is_told_that_no_worker_is_alive(study, cast):
     asked = study.runs.get().configuration
     assert (len(asked["candidates"]), asked["seed"], asked["entailment"]) == (77, 5, True)
     assert asked["ner"] == "flair/ner-english-ontonotes-large"
-    assert "No worker is alive. Start one with `nehr worker`" in page.content.decode()
+    assert "No worker is alive. Start one with <code>nehr worker</code>" in page.content.decode()
 
 
 def test_only_an_admin_starts_a_run_and_only_from_a_preset(study, cast):

@@ -1,0 +1,33 @@
+"""The examples of docs/python.md work as printed."""
+
+import re
+from pathlib import Path
+
+from pipeline.presets import load_presets
+
+PAGE = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
+
+
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
+
+
+def test_the_scoring_example_prints_what_the_page_shows(capsys):
+    exec(blocks("python")[0], {})
+
+    assert capsys.readouterr().out == blocks("text")[0]
+
+
+def test_the_summarising_example_prints_the_choice_and_each_candidate(tiny_preset, capsys):
+    exec(blocks("python")[1].replace('"quick"', '"tiny"'), {"article": "Omar saw Oslo."})
+
+    assert len(capsys.readouterr().out.splitlines()) == 1 + 12
+
+
+def test_the_example_presets_load(tmp_path, monkeypatch):
+    (tmp_path / "presets.toml").write_text(blocks("toml")[0])
+    monkeypatch.setenv("NEHR_PRESETS", str(tmp_path / "presets.toml"))
+
+    presets = load_presets()
+
+    assert [len(presets[name].decodings) for name in ("chat", "paper-light")] == [9, 77]
