@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from annotation.agreement.axes import MOST_PAIRS_IN_BREAKDOWNS
 from annotation.agreement.judged import Axis
 from annotation.agreement.report import Report
 from annotation.errors import NotFound
 from annotation.reporting import agreement_tables as agreement
-from annotation.reporting import caveats, label_tables, system_tables
+from annotation.reporting import caveats, count_tables, origin_tables, system_tables, usage_tables
 from annotation.reporting.plots import confusion_plot, interval_plot, share_plot
 from annotation.reporting.summary_tables import summary_tables
 from annotation.reporting.svg import Plot
@@ -61,13 +62,13 @@ def _missing(kind: str, key: str, parts: Sequence[Part]) -> NotFound:
 
 def report_contents(report: Report) -> Contents:
     summaries = (table for found in report.summaries for table in summary_tables(report, found))
-    counts = [label_tables.entity_counts(report), label_tables.annotator_counts(report)]
+    counts = [count_tables.entity_counts(report), count_tables.annotator_counts(report)]
     caveat = "Includes simulated labels." if caveats.simulated(report.counts) else ""
     sections = [
         _section("agreement", "Agreement", _agreement(report), caveat),
         _section("findings", "Findings", _findings(report), caveat),
         _section("systems", "Systems by NEHR", _systems(report)),
-        _section("machine", "NEHR against labels", label_tables.machine_tables(report)),
+        _section("machine", "NEHR against labels", origin_tables.machine_tables(report)),
         _section("summaries", "Whole summaries", summaries),
         _section("counts", "Counts", counts),
     ]
@@ -85,11 +86,15 @@ def _section(key: str, title: str, parts: Iterable[Part | None], caveat: str = "
 
 
 def _agreement(report: Report) -> Iterator[Part | None]:
-    pairs = agreement.entity_pairs(report)
-    meaning = "Each dot is a pair's Cohen's kappa, and its line the 95% interval."
-    yield interval_plot("kappa", "Kappa of each pair", meaning, pairs, "Kappa", (0, 1))
-    yield pairs
-    yield agreement.entity_group(report)
+    pairs, group = agreement.entity_pairs(report), agreement.entity_group(report)
+    if len(pairs.rows) > len(Axis) * MOST_PAIRS_IN_BREAKDOWNS:
+        meaning = "There are too many pairs to draw. Each line is a 95% interval."
+        yield interval_plot("kappa", "Krippendorff's alpha", meaning, group, "Alpha", (0, 1))
+        yield from (group, replace(pairs, detail=True))
+    else:
+        meaning = "Each dot is a pair's Cohen's kappa, and its line the 95% interval."
+        yield interval_plot("kappa", "Kappa of each pair", meaning, pairs, "Kappa", (0, 1))
+        yield from (pairs, group)
     for axis, question in zip(Axis, agreement.questions(report.agreement), strict=True):
         if axis is not Axis.IN_DOCUMENT:
             yield confusion_plot(agreement.confusion_key(axis), question)
@@ -98,7 +103,7 @@ def _agreement(report: Report) -> Iterator[Part | None]:
 
 def _findings(report: Report) -> Iterator[Part | None]:
     for findings in report.origins:
-        table = label_tables.table2(report, findings)
+        table = origin_tables.table2(report, findings)
         yield share_plot(
             table.key.replace("table2", "origins"),
             table.title.replace(
@@ -109,8 +114,8 @@ def _findings(report: Report) -> Iterator[Part | None]:
             "% of all",
         )
         yield table
-    yield label_tables.table4(report)
-    yield label_tables.table4_differences(report)
+    yield usage_tables.table4(report)
+    yield usage_tables.table4_differences(report)
 
 
 def _systems(report: Report) -> Iterator[Part | None]:

@@ -1,6 +1,6 @@
 """Tables 1 and 3: the selectors and imported systems, by the machine's measures."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from annotation.agreement.report import Report
@@ -64,22 +64,7 @@ def _table(
         if s.n
     ]
     not_scored = f"Not scored yet: {counted(unscored, 'summary')}. Score them in a run."
-    notes = [
-        f"The selectors' picks are from run {run}." if generated else "",
-        'Summaries with no entity are left out of NEHR, and counted under "No entity". '
-        '"NEHR, exact" accepts no variations.',
-        "" if with_rouge else "There is no ROUGE, since these documents have no reference.",
-        "min-nehr is scored by the measure that it minimises: only labels can show that it helped."
-        if Selector.MIN_NEHR in generated
-        else "",
-        "The rows cover different numbers of documents, so they are not strictly comparable."
-        if len({system.documents for system in systems if system.n}) > 1
-        else "",
-        "ROUGE leaves out documents with no reference."
-        if with_rouge and any(system.rouge1.n < system.n for system in systems)
-        else "",
-        not_scored if unscored else "",
-    ]
+    notes = [*_notes(systems, generated, run, with_rouge), not_scored if unscored else ""]
     columns = ["Summaries", *(_ROUGE if with_rouge else ()), *_NEHR]
     return Table(
         key,
@@ -91,6 +76,23 @@ def _table(
         notes,
         not_scored if unscored else when_empty,
     )
+
+
+def _notes(
+    systems: Sequence[SystemScores], generated: Sequence[str], run: int | None, with_rouge: bool
+) -> Iterator[str]:
+    if generated:
+        yield f"The selectors' picks are from run {run}."
+    yield 'Summaries with no entity are left out of NEHR, and counted under "No entity".'
+    yield '"NEHR, exact" accepts no variations.'
+    if not with_rouge:
+        yield "There is no ROUGE, since these documents have no reference."
+    elif any(system.rouge1.n < system.n for system in systems):
+        yield "ROUGE leaves out documents with no reference."
+    if Selector.MIN_NEHR in generated:
+        yield "min-nehr is scored by the measure that it minimises: only labels can show a gain."
+    if len({system.documents for system in systems if system.n}) > 1:
+        yield "The rows cover different numbers of documents, so they are not strictly comparable."
 
 
 def _cells(system: SystemScores, run: int | None, with_rouge: bool) -> list[Cell]:

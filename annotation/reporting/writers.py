@@ -13,7 +13,7 @@ from annotation.reporting.grid import Grid, one_line, plain_grid, width_of, widt
 from annotation.reporting.latex import latex_table
 from annotation.reporting.table import Cell, Footnotes, Table
 
-_TERMINAL_WIDTH = 100
+_TERMINAL_WIDTH = 110
 _MARKDOWN_SPECIALS = re.compile(r"[\\`*_\[\]<>|&~$]")
 
 

@@ -46,7 +46,7 @@ def test_text_gives_the_reason_for_an_undefined_figure_and_counts_dropped_draws(
 def test_a_wide_table_is_printed_in_parts_that_fit_a_terminal(varied):
     table = report_contents(varied).table("table3")
     text = text_table(table)
-    assert max(map(len, text.splitlines())) <= 100
+    assert max(map(len, text.splitlines())) <= 110
     assert all(cell.text in text and cell.interval_text in text for cell in table.cells())
 
 
@@ -130,6 +130,15 @@ def test_plots_are_well_formed_whatever_the_names():
     }
     assert {"kappa", "confusion-origin", "origins", "origins-weighted-2", "nehr"} <= set(plots)
     assert any(text.startswith("=<b>a_b</b>") for text in plots["nehr"].itertext())
+
+
+def test_a_large_team_is_plotted_as_a_whole_and_its_pairs_are_folded_away():
+    items = [item(entity(*[RIGHT] * 7)), item(entity(*[INVENTED] * 7, RIGHT))]
+    contents = report_contents(report_of([*items, item(entity(*[None] * 8, RIGHT))]))
+    pairs = contents.table("agreement")
+    assert pairs.detail and len(pairs.rows) == 3 * 28
+    assert "Not listed: 8 pairs with nothing in common." in pairs.notes
+    assert "alpha" in contents.plot("kappa").title
 
 
 def test_a_dot_stands_at_its_value_on_the_scale():

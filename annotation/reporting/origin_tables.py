@@ -1,16 +1,14 @@
-"""Tables of what people found in entities: Tables 2 and 4, and the machine against them."""
+"""Tables of final origins: Table 2, and the machine's match against them."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from annotation.agreement.origins import FLAGS, TARGETS, OriginFindings
 from annotation.agreement.report import Report
-from annotation.agreement.usage import UsageColumn
 from annotation.labels import Origin, Usage
 from annotation.reporting import caveats
-from annotation.reporting.subsets import FINAL, STATE_TITLES, Entities
-from annotation.reporting.table import Cell, Row, Table, short_name
-from annotation.wording import counted
+from annotation.reporting.subsets import Entities
+from annotation.reporting.table import Cell, Row, Table
 from pipeline.entities import MatchKind
 
 _MEASURES = {"nehr": "NEHR: no match", "nehr_exact": "NEHR, exact: no exact match"}
@@ -88,85 +86,6 @@ def _without_final_label(report: Report) -> str:
     }
     listed = "; ".join(f"{n:,} {why}" for why, n in left_out.items() if n)
     return f"Entities of the study that are left out: {listed}." if listed else ""
-
-
-def table4(report: Report) -> Table:
-    usage = report.usage
-    rows = [
-        Row(
-            [system],
-            [
-                Cell(usage.summaries[system], behind=Entities(system=[system], judge=FINAL)),
-                Cell(usage.without_entities[system]),
-                *(Cell.of(c.systems[system], 2, _judged(c, system)) for c in usage.columns),
-            ],
-        )
-        for system in usage.summaries
-    ]
-    return Table(
-        "table4",
-        "Table 4: well-used entities",
-        "The percentage of a summary's entities that are used correctly, averaged over the "
-        "summaries that have any: higher is better.",
-        ["System"],
-        ["Summaries", "No entity", *map(_judge, usage.columns)],
-        rows if len(usage.columns) > 1 or any(usage.summaries.values()) else [],
-        _usage_notes(report),
-        "This needs summaries of which every entity is labelled. To compare systems, put up a "
-        "paired sample.",
-    )
-
-
-def table4_differences(report: Report) -> Table:
-    rows = [
-        Row(
-            [f"{found.systems[1]} − {found.systems[0]}", _judge(column)],
-            [
-                Cell(found.difference.documents, behind=_judged(column, *found.systems)),
-                Cell.of(found.difference, 2, _judged(column, *found.systems)),
-            ],
-        )
-        for column in report.usage.columns
-        for found in column.differences
-    ]
-    return Table(
-        "table4-differences",
-        "Table 4: paired differences",
-        "One system's percentage less the other's, on the documents where both name an entity. "
-        "If the interval holds 0, this study doesn't show that either is better.",
-        ["Systems", "Labels"],
-        ["Documents", "Difference"],
-        sorted(rows, key=lambda row: row.labels[0]),
-        _usage_notes(report),
-        detail=len(report.usage.summaries) > 2,
-    )
-
-
-def _judge(column: UsageColumn) -> str:
-    return column.annotator or "Adjudicated"
-
-
-def _judged(column: UsageColumn, *systems: str) -> Entities:
-    return Entities(system=systems, judge=column.annotator or FINAL)
-
-
-def _usage_notes(report: Report) -> list[str]:
-    usage = report.usage
-    notes = {
-        f"It leaves out {counted(usage.unresolved, 'entity')} whose usage is not "
-        "settled.": usage.unresolved,
-        f"Counted for each of several systems, which gave the same text: "
-        f"{counted(usage.shared, 'summary')}.": usage.shared,
-        f"Left out: {counted(usage.partly_labelled, 'summary')} of which only some "
-        "entities were asked about.": usage.partly_labelled,
-    }
-    return [
-        caveats.simulated(report.counts),
-        "An annotator's figures are from their independent answers. "
-        '"Adjudicated" is from final labels: the verdict, or else the majority.',
-        *(note for note, applies in notes.items() if applies),
-        caveats.hard_cases(report.counts),
-    ]
 
 
 def machine_tables(report: Report) -> Iterator[Table]:
@@ -248,52 +167,4 @@ def _rules(findings: OriginFindings, scope: Entities) -> Table:
         ["Rule"],
         ["Matched", "Precision", "Recall"],
         rows,
-    )
-
-
-def entity_counts(report: Report) -> Table:
-    counts = report.counts
-    rows = [
-        Row(["All"], [Cell(counts.entities, behind=Entities())]),
-        *(
-            Row([title], [Cell(counts.states[state], behind=Entities(state=state))])
-            for state, title in STATE_TITLES.items()
-        ),
-    ]
-    return Table(
-        "entities",
-        "Where the entities stand",
-        "What is settled, what is still open, and the tagger's errors. An entity can be in "
-        "several rows. Practice and check items are in no figure of this report.",
-        ["State"],
-        ["Entities"],
-        rows if counts.entities else [],
-        [caveats.simulated(counts)],
-    )
-
-
-def annotator_counts(report: Report) -> Table:
-    rows = [
-        Row(
-            [short_name(name)],
-            [
-                Cell(own.summaries),
-                Cell(own.labels, behind=Entities(by=name)),
-                Cell(own.unsure, behind=Entities(by=name, status="unsure")),
-                Cell(own.not_entity, behind=Entities(by=name, status="not_entity")),
-                Cell(own.preselected, behind=Entities(by=name, suggested=True)),
-                Cell(own.marks),
-            ],
-        )
-        for name, own in report.counts.annotators.items()
-    ]
-    return Table(
-        "annotators",
-        "Each annotator's answers",
-        "Only the summaries that an annotator has finished count.",
-        ["Annotator"],
-        ["Summaries", "Labels", "Unsure", "Not an entity", "Preselected", "Marks"],
-        rows,
-        [caveats.simulated(report.counts)],
-        detail=len(rows) > 10,
     )
