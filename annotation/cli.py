@@ -21,6 +21,7 @@ COMMANDS = {
     "resetlink": "Print a link by which someone sets a new password.",
     "backup": "Copy the whole site into one file.",
     "restore": "Fill an empty site from a backup.",
+    "migrate": "Upgrade the database, after copying it.",
     "doctor": "Check the installation and say how to mend it.",
 }
 # These never load the settings, so they create nothing in NEHR_HOME.

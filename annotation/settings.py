@@ -28,8 +28,7 @@ DATABASES = {"default": environment.database(NEHR_HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 USE_I18N = False
 TIME_ZONE = "UTC"
-DATETIME_FORMAT = "j M Y, H:i e"
-DATE_FORMAT = "j M Y"
+FORMAT_MODULE_PATH = "annotation.views.locale"
 
 INSTALLED_APPS = [
     "annotation",

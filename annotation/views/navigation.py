@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from annotation.models import Role
 
@@ -26,13 +26,8 @@ def study_navigation(request: HttpRequest) -> dict[str, Any]:
     member = getattr(request, "member", None)
     if member is None:
         return {}
-    links = []
-    for route, title, roles in _TABS:
-        if member.may(*roles):
-            try:
-                links.append((title, reverse(route, args=[member.study.slug])))
-            except NoReverseMatch:
-                continue
+    slug = member.study.slug
+    links = [(title, reverse(to, args=[slug])) for to, title, roles in _TABS if member.may(*roles)]
     current = max((url for _, url in links if request.path.startswith(url)), key=len, default="")
     return {
         "member": member,
