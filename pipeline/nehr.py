@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from pipeline.entities import Entity, MatchedEntity, MatchKind
-from pipeline.matching import Source
 from pipeline.rouge import Rouge
+
+if TYPE_CHECKING:
+    from pipeline.matching import Source
 
 
 def nehr(matches: Sequence[MatchKind], *, variations: bool = True) -> float | None:
@@ -41,11 +44,16 @@ class ScoredSummary:
         return nehr([entity.match.kind for entity in self.entities], variations=False)
 
 
-def score_entities(source: Source | str, summary: str, entities: Iterable[Entity]) -> ScoredSummary:
+def score_entities(
+    source: "Source | str", summary: str, entities: Iterable[Entity]
+) -> ScoredSummary:
     """Match the given entities, in their order. No model is loaded.
 
     Pass a `Source` to read a text once for several summaries.
     """
+    # Imported late: readers of files need the formula above, and not the matcher's weight.
+    from pipeline.matching import Source
+
     indexed = Source(source) if isinstance(source, str) else source
     return ScoredSummary(
         summary, tuple(MatchedEntity(entity, indexed.match(entity, summary)) for entity in entities)

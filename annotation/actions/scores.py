@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -11,11 +11,12 @@ from annotation.actions.locks import lock_study
 from annotation.models import Document, Entity, Run, Selection, Summary
 from annotation.queries.candidates import with_own_entities
 from annotation.queries.unscored import keeps_its_entities
-from pipeline import method
 from pipeline.entities import Match, MatchKind
-from pipeline.matching import Source
 from pipeline.nehr import ScoredSummary, nehr, score_entities
 from pipeline.presets import parameters
+
+if TYPE_CHECKING:
+    from pipeline import method
 
 _MATCH_FIELDS = ["match", "rule", "source_start", "source_end"]
 
@@ -25,6 +26,8 @@ def score_given_entities(summaries: QuerySet[Summary]) -> int:
 
     It loads no model. ROUGE is left to a later run.
     """
+    from pipeline.matching import Source  # Late, so that the web process starts without it.
+
     waiting = summaries.filter(scored=False, entities_given=True)
     rows = waiting.order_by("document", "pk").values_list("document", "pk")
     count = 0
@@ -67,7 +70,7 @@ def store_scores(study_id: int, run: Run | None, scores: Mapping[int, ScoredSumm
         summary.save(update_fields=[*fields, "scored", "scored_in"])
 
 
-def store_candidates(run: Run, document: Document, selection: method.Selection) -> None:
+def store_candidates(run: Run, document: Document, selection: "method.Selection") -> None:
     """Call it inside the job's transaction."""
     summaries = Summary.objects.bulk_create(
         _candidate_row(run, document, position, scored)
@@ -108,7 +111,7 @@ def _with(values: list[str], value: str | None) -> list[str]:
 
 
 def _candidate_row(
-    run: Run, document: Document, position: int, scored: method.ScoredCandidate
+    run: Run, document: Document, position: int, scored: "method.ScoredCandidate"
 ) -> Summary:
     candidate = scored.candidate
     return Summary(

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 from annotation.models import Summary
 from pipeline.rouge import Rouge
+
+if TYPE_CHECKING:
+    from annotation.views.explorer.reasons import Reason
 
 _PARAMETER_NAMES = {"top_k": "top-k", "top_p": "top-p"}
 
@@ -17,7 +20,7 @@ class Row:
     copies: list[Summary]
     probability: float | None
     """The log-probability as the run compares it: in total, or per token."""
-    reasons: list[Any]
+    reasons: list["Reason"]
 
     @property
     def summary(self) -> Summary:
@@ -50,7 +53,7 @@ class Row:
 
 
 def distinct_rows(
-    summaries: Iterable[Summary], reasons_of: Callable[[Summary], list[Any]], per_token: bool
+    summaries: Iterable[Summary], reasons_of: Callable[[Summary], list["Reason"]], per_token: bool
 ) -> list[Row]:
     rows: dict[object, Row] = {}
     for number, summary in enumerate(summaries, start=1):
