@@ -23,7 +23,7 @@ class KnownName:
 
     @property
     def is_acronym(self) -> bool:
-        return self.name.isupper()
+        return " " not in self.name and self.name[-1].isupper()
 
 
 @cache

@@ -34,6 +34,8 @@ class Mention:
     """The entity's text by itself."""
     in_context: list[Quantity]
     """The summary's quantities that the entity overlaps, with their bounds and units."""
+    counted: str
+    """The word after "of" in the summary: jobs, for "hundreds" in "hundreds of jobs"."""
 
     @property
     def keys(self) -> list[str]:
@@ -98,16 +100,18 @@ class Mention:
 
 
 def read_mention(entity: Entity, summary: str) -> Mention:
-    text, in_context = entity.text, []
+    text, in_context, counted = entity.text, [], ""
     if text and summary[entity.start : entity.end] == text:
         context = read_summary(summary)
         in_context = _overlapping(context, entity)
         text = _with_whole_numbers(context, entity, in_context)
+        if in_context and context.continuing(end := in_context[-1].span.end) == "of":
+            counted = context.continuing(end + 1)
     alone = Passage(text)
     words = _without_idle_capitals(alone, entity.type.upper())
     if len(words) > 1 and words[0].key in _ARTICLES and not _article_belongs(alone):
         del words[0]
-    return Mention(words, entity.type.upper(), alone, in_context)
+    return Mention(words, entity.type.upper(), alone, in_context, counted)
 
 
 @lru_cache(maxsize=16)

@@ -47,7 +47,9 @@ REGISTRY = (
     Rule("range", values.several_values, "A range, score or pair whose values are all given."),
     Rule("company_suffix", organisations.company_suffix, "The name with or without Ltd or Inc."),
     Rule("word_form", forms.word_form, "A word abbreviated, spelled out or in American spelling."),
-    Rule("acronym", acronyms.acronym, "An acronym and the name that it stands for."),
+    Rule(
+        "acronym", acronyms.acronym, "The initials of a name, or a well-known acronym spelled out."
+    ),
     Rule("alias", aliases.alias, "Another usual name of the same place, body or event."),
     Rule("demonym", aliases.demonym, "A place and the word for its people."),
     Rule("title", people.title, "A name in the source, with a title added or changed."),
@@ -59,5 +61,6 @@ REGISTRY = (
     Rule("club", clubs.club, "A club's full name, where the source has its short one.", True),
     Rule("bound", values.bound, "A bound that a value within 10% of it satisfies.", True),
     Rule("rounding", values.rounding, "A rounding of a value within 10% of it.", True),
+    Rule("magnitude", values.magnitude, "Dozens or hundreds of things that are counted.", True),
     Rule("misspelling", misspellings.misspelling, "A name with a slip of spelling.", True),
 )

@@ -13,7 +13,6 @@ from pipeline.matching.lexicon import (
 from pipeline.matching.mention import Mention
 from pipeline.matching.passage import Passage
 from pipeline.matching.rules.aliases import known_acronym, known_names_in
-from pipeline.tables import read_words
 from pipeline.tokens import Gap, Span, Token
 
 _JOINING_WORDS = frozenset({"of", "for", "and", "&", "the", "on", "in", "to", "de", "at"})
@@ -22,28 +21,15 @@ _MOST_WORDS = 12
 
 
 def acronym(source: Passage, mention: Mention) -> Iterator[Span]:
+    """Initials follow from a name. A name follows from its initials only if they are well known."""
     yield from known_acronym(source, mention)
     words = mention.words
     letters = "".join(mention.keys).replace("&", "")
-    if _is_acronym(words[0]) and (len(words) == 1 or mention.keys[1:2] == ["&"]):
-        # A well-known acronym means what it is known for: US is not Union Square.
-        if letters not in known_words():
-            yield from source.derived(_names_by_initials).get(letters, ())
-    elif len(words) > 1 and _can_be_abbreviated(words) and not mention.is_typed_person:
-        yield from _abbreviations(source, words)
-
-
-def _abbreviations(source: Passage, words: Sequence[Token]) -> Iterator[Span]:
-    for letters in _initials(words):
-        if letters not in source.positions or letters in read_words("common_initials"):
-            continue
-        # If the source spells those letters out, it has said what they mean.
-        if letters in known_words() or letters in source.derived(_names_by_initials):
-            continue
-        for index in source.positions[letters]:
-            is_unknown = len(letters) > 2 and not _is_word(letters)
-            if _is_acronym(source[index]) if source.is_cased else is_unknown:
-                yield Span(index, index + 1)
+    if not _is_acronym(words[0]) or (len(words) > 1 and words[1].key != "&"):
+        return
+    # Two well-known letters mean what they are known for: US is not Union Square.
+    if len(letters) > 2 or letters not in known_words():
+        yield from source.derived(_names_by_initials).get(letters, ())
 
 
 def _is_acronym(word: Token) -> bool:

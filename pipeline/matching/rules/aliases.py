@@ -15,7 +15,7 @@ from pipeline.tokens import Gap, Span, Token, Tokens
 def known_acronym(source: Passage, mention: Mention) -> Iterator[Span]:
     for span, ours, theirs in _same_referent(source, mention):
         short, full = (ours, theirs) if ours.is_acronym else (theirs, ours)
-        is_spelled_out = " " in full.name and full.name[0] == short.name[0]
+        is_spelled_out = " " in full.name and short.name[0] in full.name
         if short.is_acronym and is_spelled_out and not full.is_demonym:
             yield span
 

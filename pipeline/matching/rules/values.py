@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator
 
+from pipeline.matching.lexicon import is_function_word
 from pipeline.matching.mention import Mention
 from pipeline.matching.passage import Passage
 from pipeline.quantities.values import Amount, Bound, Kind, Link, Quantity
+from pipeline.tables import read_rows
 from pipeline.tokens import Span
 
 _UPWARD = (Bound.ABOVE, Bound.AT_LEAST)
@@ -46,6 +48,22 @@ def bound(source: Passage, mention: Mention) -> Iterator[Span]:
 
 def rounding(source: Passage, mention: Mention) -> Iterator[Span]:
     return _approximately(source, mention, (Bound.NONE, Bound.ABOUT))
+
+
+def magnitude(source: Passage, mention: Mention) -> Iterator[Span]:
+    """Most sources hold some number in the hundreds, so it must count the same things."""
+    if not mention.counted or is_function_word(mention.counted):
+        return
+    for words, least, limit in read_rows("magnitudes"):
+        if words.split() != mention.keys:
+            continue
+        for quantity in source.quantities:
+            is_count = quantity.kind is Kind.NUMBER and quantity.bound not in _DOWNWARD
+            end = quantity.span.end
+            if is_count and mention.counted in (source.continuing(end), source.continuing(end + 1)):
+                count = quantity.readings[0] if quantity.readings else None
+                if isinstance(count, Amount) and int(least) <= count.value < int(limit):
+                    yield quantity.span
 
 
 def _stated(source: Passage, mention: Mention, claim: Quantity, test: Test) -> Iterator[Span]:
