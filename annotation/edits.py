@@ -8,7 +8,7 @@ from annotation.labels import Answer, MarkLabel, Origin, Status, Usage
 from pipeline.errors import NehrError
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Span:
     start: int
     end: int
@@ -26,7 +26,7 @@ def bounds(span: Span | None) -> tuple[int | None, int | None]:
     return (span.start, span.end) if span else (None, None)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class VerdictContent:
     status: Status
     origin: Origin | None = None
@@ -43,12 +43,12 @@ class VerdictContent:
         return Answer(self.status, self.origin, self.usage)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class LabelContent(VerdictContent):
     evidence: Span | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class MarkContent:
     span: Span | None
     labels: tuple[MarkLabel, ...]

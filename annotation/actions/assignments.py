@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotation.actions.places import annotators, locked, move, settle_items_for_all
+from annotation.actions.places import annotators, lock_item, locked, move, settle_items_for_all
 from annotation.errors import Conflict
 from annotation.models import Assignment, Exposure, Item, Study, User
 from annotation.queries.practice import must_practise
@@ -39,10 +39,10 @@ def assign_next(study: Study, user: User, besides: Collection[int] = ()) -> Assi
 
 @transaction.atomic
 def _claim(study: Study, user: User, item_id: int, minutes: int) -> Assignment | None:
-    item = locked(Item.objects.filter(pk=item_id)).first()
+    item = lock_item(item_id)
     if item is None:
         return None
-    assignment = item.assignments.filter(annotator=user).first() or Assignment(
+    assignment = next(iter(item.assignments.filter(annotator=user)), None) or Assignment(
         item=item,
         annotator=user,
         state=State.LAPSED,
@@ -53,6 +53,7 @@ def _claim(study: Study, user: User, item_id: int, minutes: int) -> Assignment |
         return assignment
     if assignment.state != State.LAPSED or not item.has_room:
         return None
+    assignment.is_new = assignment.pk is None
     move(assignment, State.HELD, minutes)
     return assignment
 
@@ -62,7 +63,7 @@ def release(assignments: QuerySet[Assignment]) -> None:
     held = assignments.filter(state=State.HELD)
     for item_id in sorted(set(held.values_list("item", flat=True))):
         with transaction.atomic():
-            for item in locked(Item.objects.filter(pk=item_id)):
+            if item := lock_item(item_id):
                 for assignment in held.filter(item=item):  # Again: it may have been renewed.
                     assignment.item = item
                     move(assignment, State.LAPSED)

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from annotation.edits import Edit
@@ -102,4 +102,4 @@ class History:
 
 
 def _as_json(content: Any) -> Any:
-    return content and json.loads(json.dumps(asdict(content)))
+    return content and json.loads(json.dumps(content, default=vars))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from annotation.actions.history import History
 from annotation.actions.labels import LabelWriter
@@ -62,17 +62,17 @@ def save_work(study: Study, user: User, assignment_id: int, work: Work) -> Saved
 
 def _lock(study: Study, user: User, assignment_id: int) -> Assignment:
     own = Assignment.objects.filter(pk=assignment_id, annotator=user)
-    item = locked(Item.objects.filter(pk__in=own.values("item"))).first()
-    if item is None or item.study_id != study.pk:
-        raise NotFound(f"You have no assignment {assignment_id} in this study.")
-    assignment = own.get()
-    assignment.item = item
-    return assignment
+    if connection.features.has_select_for_update:  # SQLite's transaction has the one lock already.
+        list(locked(Item.objects.filter(pk__in=own.values("item"))).values("pk"))
+    for assignment in own.select_related("item"):
+        if assignment.item.study_id == study.pk:
+            return assignment
+    raise NotFound(f"You have no assignment {assignment_id} in this study.")
 
 
 def _next_state(assignment: Assignment, work: Work, *, complete: bool, withdrew: bool) -> str:
-    if assignment.state == State.DONE:
-        return State.HELD if withdrew and not complete else State.DONE
+    if assignment.state == State.DONE and (complete or not withdrew):
+        return State.DONE
     resumed = work.labels or work.marks or work.state
     if work.state == State.SKIPPED or (assignment.state == State.SKIPPED and not resumed):
         return State.SKIPPED

@@ -27,8 +27,8 @@ class LabelWriter:
             Span(e.start, e.end) if e.added else e.pk: e for e in entities if e.added or e.to_label
         }
         # A check's verdicts are its known answers, and must change nothing that could show.
-        in_study = assignment.item.kind == Item.Kind.STUDY
-        self._settled = {e.pk for e in entities if e.verdict_pk and in_study}
+        self._is_check = assignment.as_check and assignment.item.kind == Item.Kind.CHECK
+        self._settled = {e.pk for e in entities if e.verdict_pk and not self._is_check}
         self._labels = {label.entity_id: label for label in assignment.labels.all()}
         self.withdrew = False
 
@@ -100,8 +100,7 @@ class LabelWriter:
 
     def _frozen(self, entity: Entity, history: History) -> bool:
         """Reopening a verdict doesn't make later answers independent again."""
-        in_study = self._assignment.item.kind == Item.Kind.STUDY
-        reopened = in_study and history.knows(verdict_subject(entity.pk))
+        reopened = not self._is_check and history.knows(verdict_subject(entity.pk))
         return self._assignment.saw_others or entity.pk in self._settled or reopened
 
     def _entity(self, target: int | Span) -> Entity:

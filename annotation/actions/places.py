@@ -18,6 +18,11 @@ def locked(items: QuerySet[Item]) -> QuerySet[Item]:
     return items.select_for_update(of=["self"], no_key=True).order_by("pk")
 
 
+def lock_item(item_id: int) -> Item | None:
+    """None if it has been deleted meanwhile."""
+    return next(iter(Item.objects.select_for_update(no_key=True).filter(pk=item_id)), None)
+
+
 def move(assignment: Assignment, state: str, hold_minutes: int = 0) -> None:
     """Saves the assignment in this state. Its item must be locked, and have room if needed."""
     item, was, took_place = assignment.item, assignment.state, assignment.takes_place
@@ -40,16 +45,15 @@ def move(assignment: Assignment, state: str, hold_minutes: int = 0) -> None:
 
 def settle(item: Item) -> None:
     """Works out whether a locked item is finished. A check never is: it is for everyone."""
-    row = Item.objects.filter(pk=item.pk)
     if item.kind != Item.Kind.STUDY:
         return
     if item.annotators_wanted is None:
-        settle_items_for_all(item.study_id, row)
+        settle_items_for_all(item.study_id, Item.objects.filter(pk=item.pk))
         return
     done = 0 if item.has_room else item.assignments.filter(state=State.DONE).count()
     if item.finished != (done == item.annotators_wanted):
         item.finished = not item.finished
-        row.update(finished=item.finished)
+        item.save(update_fields=["finished"])
 
 
 def settle_items_for_all(study_id: int, items: QuerySet[Item]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from django.db import transaction
 
 from annotation.actions.history import History
-from annotation.actions.places import locked
+from annotation.actions.places import lock_item, locked
 from annotation.edits import VerdictContent, VerdictEdit, verdict_subject
 from annotation.errors import NotFound
 from annotation.labels import final_label
@@ -51,8 +51,8 @@ def accept_majorities(study: Study, user: User, wanted: DisputeFilter) -> int:
 
 @transaction.atomic
 def _accept(user: User, item_id: int, entities: Sequence[int]) -> int:
-    item = locked(Item.objects.filter(pk=item_id, finished=True)).first()
-    if item is None:
+    item = lock_item(item_id)
+    if item is None or not item.finished:
         return 0
     unsettled = Entity.objects.filter(pk__in=entities, verdict=None).values_list("pk", flat=True)
     labels, versions = labels_by_entity(list(unsettled)), latest_versions(item.summary_id)

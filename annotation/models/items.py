@@ -96,6 +96,8 @@ class Assignment(models.Model):
     suggests_exact = models.BooleanField(default=False)
     as_check = models.BooleanField(default=False)
 
+    is_new = False  # Not stored: it was made in this very request, so it has no answers to fetch.
+
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["item", "annotator"], name="assigned_once"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.models import Assignment, Item, Label, Study, User
-from annotation.queries.queue import new_items, unfinished_work
+from annotation.queries.queue import count_new_items, unfinished_work
 
 
 @dataclass(frozen=True)
@@ -22,10 +22,9 @@ def own_assignments(study: Study, user: User) -> QuerySet[Assignment]:
 
 
 def annotator_progress(study: Study, user: User) -> Progress:
-    new = sum(new_items(study, user, kind).count() for kind in (Item.Kind.STUDY, Item.Kind.CHECK))
     return Progress(
         done=own_assignments(study, user).filter(state=Assignment.State.DONE).count(),
-        left=new + len(unfinished_work(study, user)),
+        left=count_new_items(study, user) + len(unfinished_work(study, user)),
     )
 
 

@@ -1,19 +1,42 @@
-"""Which item a person gets next. The cost doesn't grow with the size of the study."""
+"""Which item a person gets next. The cost doesn't grow with the size of the study.
+
+The queue is read with SQL: building these queries in the ORM takes ten times as long as they run.
+"""
 
 import random
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db import connection
 
-from annotation.models import Assignment, Exposure, Item, Study, User
+from annotation.models import Assignment, Item, Study, User
 from annotation.models.items import random_place
 
 CHECK_CHANCE = 0.1
 _LOOKAHEAD = 40
 
-HAS_ROOM = Q(annotators_wanted=None) | Q(places_taken__lt=F("annotators_wanted"))
+# The items with a free place that this person has never had, nor seen answers to.
+_NEW = """
+    item.study_id = %(study)s AND item.kind = %(kind)s AND NOT item.finished
+    AND (item.annotators_wanted IS NULL OR item.places_taken < item.annotators_wanted)
+    AND NOT EXISTS (
+        SELECT 1 FROM annotation_assignment WHERE item_id = item.id AND annotator_id = %(user)s
+    )
+    AND NOT EXISTS (
+        SELECT 1 FROM annotation_exposure WHERE item_id = item.id AND user_id = %(user)s
+    )
+"""
+_DOCUMENT = "(SELECT document_id FROM annotation_summary WHERE id = item.summary_id)"
+_ELSEWHERE = f"AND {_DOCUMENT} <> %(last_document)s"
+_FROM_A_PLACE = "AND item.places_taken = %(places_taken)s AND item.place <= %(place)s"
+_LAST_DOCUMENT = f"""
+    SELECT {_DOCUMENT} FROM annotation_item item WHERE id = (
+        SELECT item_id FROM annotation_assignment WHERE annotator_id = %(user)s
+        ORDER BY given_at DESC LIMIT 1
+    )
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,23 +46,20 @@ class _Offer:
     places_taken: int
 
 
-def new_items(study: Study, user: User, kind: Item.Kind) -> QuerySet[Item]:
-    """The items with a free place that this person has never had, nor seen answers to."""
-    had = Assignment.objects.filter(item=OuterRef("pk"), annotator=user)
-    seen = Exposure.objects.filter(item=OuterRef("pk"), user=user)
-    return Item.objects.filter(
-        HAS_ROOM, ~Exists(had), ~Exists(seen), study=study, kind=kind, finished=False
-    )
+def count_new_items(study: Study, user: User) -> int:
+    count = f"SELECT COUNT(*) FROM annotation_item item WHERE {_NEW}"
+    kinds = (Item.Kind.STUDY.value, Item.Kind.CHECK.value)
+    return sum(_rows(count, study=study.pk, user=user.pk, kind=kind)[0][0] for kind in kinds)
 
 
 def unfinished_work(study: Study, user: User) -> list[Assignment]:
     """What this person holds, then what they let lapse and could take up again."""
     states = [Assignment.State.HELD, Assignment.State.LAPSED]
+    own = Assignment.objects.filter(annotator=user, state__in=states).order_by("state", "given_at")
     # The study is compared here: in SQL it tempts the planner to walk all its items.
-    own = Assignment.objects.filter(annotator=user, state__in=states).select_related("item")
     return [
         assignment
-        for assignment in own.order_by("state", "given_at")
+        for assignment in own.prefetch_related("item")
         if assignment.item.study_id == study.pk
         and assignment.item.kind != Item.Kind.PRACTICE
         and (assignment.takes_place or assignment.item.has_room)
@@ -48,40 +68,30 @@ def unfinished_work(study: Study, user: User) -> list[Assignment]:
 
 def choose_item(study: Study, user: User) -> int | None:
     """Now and then a check; otherwise one of the items that are nearest to being finished."""
-    latest = Assignment.objects.filter(annotator=user).order_by("-given_at")
-    last_document = latest.values_list("item__summary__document", flat=True).first()
-    kinds = [Item.Kind.STUDY, Item.Kind.CHECK]
+    last_document = next((row[0] for row in _rows(_LAST_DOCUMENT, user=user.pk)), 0)
+    kinds = [Item.Kind.STUDY.value, Item.Kind.CHECK.value]
     if random.random() < CHECK_CHANCE:
         kinds.reverse()
     repeat = None
     for kind in kinds:
-        offer = _choose(new_items(study, user, kind), last_document)
+        offer = _choose(study=study.pk, user=user.pk, kind=kind, last_document=last_document)
         if offer and offer.document != last_document:
             return offer.item
         repeat = repeat or offer
     return repeat.item if repeat else None
 
 
-def _choose(items: QuerySet[Item], last_document: int | None) -> _Offer | None:
-    front = _front(items, _LOOKAHEAD)
+def _choose(**queue: Any) -> _Offer | None:
+    front = _front("", count=_LOOKAHEAD, **queue)
     if len(front) < _LOOKAHEAD:
-        return _among_the_last(front, last_document)
-    elsewhere = items.exclude(summary__document=last_document) if last_document else items
-    top = next((offer for offer in front if offer.document != last_document), None)
-    top = top or (_front(elsewhere, 1) or front)[0]
+        return _among_the_last(front, queue["last_document"])
+    top = (_front(_ELSEWHERE, count=1, **queue) or front)[0]
     # Entering the shuffled queue at a random place gives each person an order of their own.
-    peers = elsewhere.filter(places_taken=top.places_taken, place__lte=random_place())
-    return (_front(peers, 1) or [top])[0]
+    entry = {"places_taken": top.places_taken, "place": random_place()}
+    return (_front(f"{_ELSEWHERE} {_FROM_A_PLACE}", count=1, **entry, **queue) or [top])[0]
 
 
-def _front(items: QuerySet[Item], count: int) -> list[_Offer]:
-    rows = items.order_by("-places_taken", "-place")
-    return [
-        _Offer(*row) for row in rows.values_list("pk", "summary__document", "places_taken")[:count]
-    ]
-
-
-def _among_the_last(offers: Collection[_Offer], last_document: int | None) -> _Offer | None:
+def _among_the_last(offers: Collection[_Offer], last_document: int) -> _Offer | None:
     """A document with over half of what is left goes now, or its summaries would meet later."""
     left = Counter(offer.document for offer in offers)
     return max(
@@ -94,3 +104,17 @@ def _among_the_last(offers: Collection[_Offer], last_document: int | None) -> _O
         ),
         default=None,
     )
+
+
+def _front(conditions: str, **values: Any) -> list[_Offer]:
+    sql = f"""
+        SELECT item.id, {_DOCUMENT}, item.places_taken FROM annotation_item item
+        WHERE {_NEW} {conditions} ORDER BY item.places_taken DESC, item.place DESC LIMIT %(count)s
+    """
+    return [_Offer(*row) for row in _rows(sql, **values)]
+
+
+def _rows(sql: str, **values: Any) -> list[Any]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, values)
+        return list(cursor.fetchall())

@@ -51,9 +51,12 @@ def sheet_of(assignment: Assignment) -> Sheet:
     summary, author = assignment.item.summary_id, assignment.annotator_id
     text, source = Summary.objects.values_list("text", "document__source").get(pk=summary)
     entities = list(Entity.objects.filter(summary=summary).order_by("start", "end", "pk"))
-    labels = {label.entity_id: label for label in assignment.labels.all()}
-    versions = latest_versions(summary)
-    marks = Mark.objects.filter(summary=summary, annotator=author, key__isnull=False)
+    labels, versions, marks = {}, {}, []
+    if not assignment.is_new:
+        labels = {label.entity_id: label for label in assignment.labels.all()}
+        versions = latest_versions(summary)
+        own_marks = Mark.objects.filter(summary=summary, annotator=author, key__isnull=False)
+        marks = list(own_marks.order_by("pk"))
 
     def shown(entity: Entity, label: Label | None) -> SheetEntity:
         suggested = assignment.suggests_exact and entity.match == MatchKind.EXACT
@@ -73,5 +76,5 @@ def sheet_of(assignment: Assignment) -> Sheet:
         summary=text,
         entities=[shown(e, labels.get(e.pk)) for e in entities if e.to_label or e.pk in labels],
         unasked=[Span(e.start, e.end) for e in entities if not (e.to_label or e.added)],
-        marks=[SheetMark(mark.key, mark.version, mark.content) for mark in marks.order_by("pk")],
+        marks=[SheetMark(mark.key, mark.version, mark.content) for mark in marks],
     )

@@ -34,7 +34,7 @@ class ItemCounts:
     finished: int
     begun: int
     short_of_people: int
-    """They want more answers than the annotators who haven't skipped them can give."""
+    """They want more answers than the annotators can give who haven't skipped or seen them."""
 
 
 def annotator_records(study: Study) -> list[AnnotatorRecord]:
@@ -75,8 +75,9 @@ def item_counts(study: Study) -> ItemCounts:
     theirs = Q(assignments__annotator__in=team)
     possible = (
         team.count()
-        - Count("assignments", filter=theirs & Q(assignments__state=State.SKIPPED))
-        + Count("assignments", filter=~theirs & Q(assignments__state=State.DONE))
+        - _count("assignments", theirs & Q(assignments__state=State.SKIPPED))
+        - _count("exposures", Q(exposures__user__in=team))
+        + _count("assignments", ~theirs & Q(assignments__state=State.DONE))
     )
     unfinished = items.filter(finished=False)
     short = unfinished.alias(possible=possible).filter(
@@ -88,3 +89,7 @@ def item_counts(study: Study) -> ItemCounts:
         begun=unfinished.filter(Exists(answered)).count(),
         short_of_people=short.count(),
     )
+
+
+def _count(related: str, condition: Q) -> Count:
+    return Count(related, filter=condition, distinct=True)
