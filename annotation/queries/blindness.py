@@ -1,8 +1,8 @@
 """Nobody sees others' answers on an item that they still have to label."""
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
-from annotation.models import Assignment, Item, Membership, Role, Study, User
+from annotation.models import Assignment, Exposure, Item, Membership, Role, Study, User
 
 
 def items_still_to_label(study: Study, user: User) -> QuerySet[Item]:
@@ -14,4 +14,5 @@ def items_still_to_label(study: Study, user: User) -> QuerySet[Item]:
         annotator=user,
         state__in=[Assignment.State.DONE, Assignment.State.SKIPPED],
     )
-    return study.items.filter(Q(kind=Item.Kind.STUDY, finished=False), ~Exists(over))
+    barred = Exposure.objects.filter(item=OuterRef("pk"), user=user)
+    return study.items.filter(~Exists(over), ~Exists(barred), kind=Item.Kind.STUDY, finished=False)
