@@ -51,11 +51,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--xent", type=Path, metavar="FILE", help="XEnt as JSON Lines")
     xent = parser.parse_args().xent
+    long_cases = {"one paragraph repeated": (NEWS, *summary_of(MENTIONS * 10))}
     if xent:
         articles = read_xent(xent)
         print_accuracy(articles)
         print_article_speed(articles)
-    print_long_source_speed()
+        mentions = [entity.text for article in articles for entity, _ in article.entities]
+        joined = " ".join(article.source for article in articles)
+        long_cases["XEnt's articles joined"] = (joined, *summary_of(mentions[:100]))
+    print_long_source_speed(long_cases)
     if print_linearity() > MOST_SLOWDOWN:
         sys.exit("Matching is no longer linear in the length of the source.")
 
@@ -96,14 +100,13 @@ def print_article_speed(articles: Sequence[Article]) -> None:
     print_table(["ms a summary, indexing included", "Mean", "99th percentile", "Most"], rows)
 
 
-def print_long_source_speed() -> None:
-    source = " ".join(islice(cycle(NEWS.split()), 20_000))
-    summary, entities = summary_of(MENTIONS * 10)
-    rows = [
-        [name, f"{milliseconds(work, source, summary, entities):.0f}"]
-        for name, work in (("Matching", match_all), ("Evidence", evidence_for_all))
-    ]
-    print_table(["100 entities, 20,000 words", "ms"], rows)
+def print_long_source_speed(cases: dict[str, tuple[str, str, list[Entity]]]) -> None:
+    rows = []
+    for name, (text, summary, entities) in cases.items():
+        source = " ".join(islice(cycle(text.split()), 20_000))
+        times = (milliseconds(w, source, summary, entities) for w in (match_all, evidence_for_all))
+        rows.append([name, *(f"{each:.0f}" for each in times)])
+    print_table(["100 entities, 20,000 words", "Matching, ms", "Evidence, ms"], rows)
 
 
 def print_linearity() -> float:
