@@ -27,7 +27,7 @@ class Additions:
         added = [counted(number, noun) for number, noun in counts if number]
         sentences = [f"Added {listed(added)}."] if added else []
         if self.updated:
-            sentences.append(f"Stored documents and summaries that were added to: {self.updated:,}.")
+            sentences.append(f"Stored documents and summaries extended: {self.updated:,}.")
         if not sentences:
             sentences.append("Nothing was added: the study has all of this already.")
         if self.differing:

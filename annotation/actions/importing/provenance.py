@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Max, QuerySet
 
 from annotation.actions.detectors import adopt_settings
-from annotation.formats.records import StudyRecord
+from annotation.formats.records import StudyRecord, SummaryRecord
 from annotation.formats.snapshot import SnapshotSettings
 from annotation.models import Run, Sample, Study
 
@@ -17,6 +17,7 @@ class Provenance:
     def __init__(self, study: Study, described: StudyRecord | None = None) -> None:
         self._study = study
         self._runs: dict[int, Run] = {}
+        self._named: dict[str, Run] = {}
         self._samples: dict[int, Sample] = {}
         if described is None:
             return
@@ -36,6 +37,18 @@ class Provenance:
             self._runs[number] = self._study.runs.get_or_create(number=number)[0]
         return self._runs[number]
 
+    def run_of(self, summary: SummaryRecord) -> Run | None:
+        """The run that generated it. One that the file calls by a name gets the next number."""
+        name = summary.metadata.get("run")
+        if summary.run is not None or not (summary.generation and isinstance(name, str)):
+            return self.run(summary.run)
+        if name not in self._named:
+            runs, configuration = self._study.runs.all(), {"name": name}
+            self._named[name] = runs.filter(configuration=configuration).first() or runs.create(
+                study=self._study, number=_next_number(runs), configuration=configuration
+            )
+        return self._named[name]
+
     def run_id(self, number: int | None) -> int | None:
         run = self.run(number)
         return run.pk if run else None
@@ -49,7 +62,11 @@ class Provenance:
             if getattr(row, telling) == fields[telling] and row not in taken:
                 return row
         if stored.filter(number=fields["number"]).exists():
-            fields["number"] = stored.aggregate(last=Max("number"))["last"] + 1
+            fields["number"] = _next_number(stored)
         row = stored.create(study=self._study, **fields)
         stored.filter(pk=row.pk).update(created_at=fields["created_at"])  # `create` stamps it anew.
         return row
+
+
+def _next_number(stored: QuerySet[Any]) -> int:
+    return (stored.aggregate(last=Max("number"))["last"] or 0) + 1

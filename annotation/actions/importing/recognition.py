@@ -42,7 +42,7 @@ def recognise(
         if (summary := record.summary) is None:
             continue
         document_id = documents.ids[record.document.key]
-        run = provenance.run(summary.run)
+        run = provenance.run_of(summary)
         rivals = alike[_identity(document_id, summary, run.number if run else None)]
         with located(record.place):
             if same := _same(rivals, summary, added):

@@ -57,7 +57,7 @@ class SummaryStore:
             | {
                 "study_id": self.study.pk,
                 "document_id": one.document_id,
-                "run_id": self.provenance.run_id(one.summary.run),
+                "run_id": getattr(self.provenance.run_of(one.summary), "pk", None),
                 "scored_in_id": self.provenance.run_id((one.summary.scores or rows.NOT_SCORED).run),
             }
             for one in batch

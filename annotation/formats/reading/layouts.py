@@ -33,7 +33,9 @@ class Layout:
         taken = [f"{f} from {quoted(self.fields[f])}" for f in Field if f in self.fields]
         if taken:
             text += f"; {', '.join(taken)}"
-        if self.other_columns:
+        if "entities_from" in self.columns:
+            text += "; the other keys are those of an export"
+        elif self.other_columns:
             text += f"; also kept: {', '.join(map(quoted, self.other_columns[:20]))}"
         return f"{text}."
 

@@ -17,7 +17,9 @@ GENERATION_KEYS = frozenset(
 
 def is_generated(row: Keys) -> bool:
     """A lone `run` or `strategy` is some other program's column."""
-    return isinstance(row.get("selected_by"), list) and row.get("strategy") is not None
+    if isinstance(row.get("selected_by"), list):
+        return True
+    return isinstance(row.get("strategy"), str) and type(row.get("log_probability")) is float
 
 
 def read_generation(row: Keys) -> GenerationRecord:

@@ -178,8 +178,8 @@ class Reader:
         self, layout: Layout, header: Header, rows: Iterable[Cells], *, ragged: bool = False
     ) -> Iterator[Record]:
         self.layouts.append(layout)
-        names = tuple(filter(None, header.names))
         with located(f"{layout.name}, row {header.index + 1}"):
+            names = header.distinct_names()
             columns = self._columns(layout, names)
             self._check_overrides(layout)
         for place, row in named_rows(layout.name, header, rows, ragged=ragged):

@@ -7,6 +7,7 @@ from typing import Any
 
 from annotation.formats.errors import FileError, quoted
 from annotation.formats.reading.columns import Field, Overrides, known_fields
+from pipeline.errors import NehrError
 
 TITLE_ROWS = 50
 """How far down a header is looked for."""
@@ -28,6 +29,14 @@ class Header:
     @property
     def names(self) -> list[str]:
         return ["" if is_blank(cell) else str(cell).strip() for cell in self.cells]
+
+    def distinct_names(self) -> tuple[str, ...]:
+        """Of the columns that have one."""
+        counts = Counter(filter(None, self.names))
+        for name, count in counts.items():
+            if count > 1:
+                raise NehrError(f"two columns are called {quoted(name)}. Rename one")
+        return tuple(counts)
 
     def heads_sources(self, overrides: Overrides) -> bool:
         return Field.SOURCE in known_fields(self.cells, overrides) and _is_names(self.cells)
@@ -68,10 +77,6 @@ def named_rows(
     shows a delimiter that should have been quoted.
     """
     names = header.names
-    for column, count in Counter(filter(None, names)).items():
-        if count > 1:
-            place = f"{name}, row {header.index + 1}"
-            raise FileError(place, f"two columns are called {quoted(column)}. Rename one")
     for number, cells in enumerate(rows, 1):
         if number <= header.index + 1 or cells == header.cells or not filled(cells):
             continue

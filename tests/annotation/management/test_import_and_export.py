@@ -1,0 +1,52 @@
+import json
+import os
+
+import pytest
+
+from annotation.management.output import replacing
+from pipeline.errors import NehrError
+from tests.support.files import label, row, write_lines
+
+
+def test_a_spreadsheet_goes_in_and_comes_out(site):
+    (site.home / "a.csv").write_bytes("Body;Summary\r\nCafé shut.;Shut.\r\n".encode("cp1252"))
+    refusal = site.nehr("import", "cafes", "a.csv", fails=True)
+    assert refusal.stderr.startswith('a.csv, row 1: there is no "source" column')
+    assert "no study" in site.nehr("export", "cafes", "--format", "csv", fails=True).stderr
+
+    result = site.nehr("import", "cafes", "a.csv", "--map", "source=body")
+    assert 'source from "Body", summary from "Summary"' in result.stderr
+    assert result.stdout == "cafes: Added 1 document and 1 summary.\n"
+    line = json.loads(site.nehr("export", "cafes", "--format", "jsonl").stdout)
+    assert (line["source"], line["summary"], line["nehr"]) == ("Café shut.", "Shut.", None)
+
+
+def test_faithbench_export_says_how_many_it_left_out(site):
+    labelled = row([label("ann", "inferable correct")])
+    site.nehr("import", "s", write_lines(site.home / "a.jsonl", labelled, row(id="d2")))
+    result = site.nehr("export", "s", "--format", "faithbench", "--pseudonyms", "-o", "out.json")
+    (sample,) = json.loads((site.home / "out.json").read_text())["samples"]
+    assert sample["annotations"][0]["annotator_name"].startswith("annotator-")
+    assert "exported: 1; left out: 1" in result.stderr
+    assert result.stdout == ""
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    (path := tmp_path / "out.csv").write_text("old")
+    with pytest.raises(KeyboardInterrupt), replacing(path) as file:
+        file.write(b"half")
+        raise KeyboardInterrupt
+    assert [found.read_text() for found in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("name", ["absent/out.csv", "."])
+def test_a_place_that_cannot_be_written_is_named(tmp_path, name):
+    with pytest.raises(NehrError, match="can't be written"), replacing(tmp_path / name):
+        pass
+
+
+@pytest.mark.skipif(not os.access("/dev/full", os.W_OK), reason="needs /dev/full")
+def test_a_full_disk_is_an_error(tmp_path):
+    (link := tmp_path / "out").symlink_to("/dev/full")
+    with pytest.raises(NehrError, match="No space left"), replacing(link) as file:
+        file.write(b"x")
