@@ -16,11 +16,13 @@ from annotation.models.items import random_place
 
 CHECK_CHANCE = 0.1
 _LOOKAHEAD = 40
+_WINDOW = 200
+_BEYOND = 2**31 - 1  # Any place, and any number of places taken.
 
-# The items with a free place that this person has never had, nor seen answers to.
+_QUEUED = "study_id = %(study)s AND kind = %(kind)s AND NOT finished"
+# It has a free place, and this person has never had it, nor seen answers to it.
 _NEW = """
-    item.study_id = %(study)s AND item.kind = %(kind)s AND NOT item.finished
-    AND (item.annotators_wanted IS NULL OR item.places_taken < item.annotators_wanted)
+    (annotators_wanted IS NULL OR places_taken < annotators_wanted)
     AND NOT EXISTS (
         SELECT 1 FROM annotation_assignment WHERE item_id = item.id AND annotator_id = %(user)s
     )
@@ -29,8 +31,25 @@ _NEW = """
     )
 """
 _DOCUMENT = "(SELECT document_id FROM annotation_summary WHERE id = item.summary_id)"
-_ELSEWHERE = f"AND {_DOCUMENT} <> %(last_document)s"
-_FROM_A_PLACE = "AND item.places_taken = %(places_taken)s AND item.place <= %(place)s"
+_OFFER = f"SELECT item.id, {_DOCUMENT}, places_taken"
+
+_COUNT = f"SELECT COUNT(*) FROM annotation_item item WHERE {_QUEUED} AND {_NEW}"
+_SOME = f"""
+    {_OFFER} FROM annotation_item item WHERE {_QUEUED} AND {_NEW}
+    ORDER BY places_taken, place LIMIT {_LOOKAHEAD}
+"""
+_NEXT_STAGE = f"""
+    SELECT places_taken FROM annotation_item WHERE {_QUEUED} AND places_taken < %(stage)s
+    ORDER BY places_taken DESC LIMIT 1
+"""
+_IN_WINDOW = f"""
+    {_OFFER} FROM (
+        SELECT id, summary_id, annotators_wanted, places_taken, place FROM annotation_item
+        WHERE {_QUEUED} AND places_taken = %(stage)s AND place <= %(place)s
+        ORDER BY place DESC LIMIT {_WINDOW}
+    ) item
+    WHERE {_NEW} AND {_DOCUMENT} <> %(last_document)s ORDER BY place DESC LIMIT 1
+"""
 _LAST_DOCUMENT = f"""
     SELECT {_DOCUMENT} FROM annotation_item item WHERE id = (
         SELECT item_id FROM annotation_assignment WHERE annotator_id = %(user)s
@@ -47,9 +66,8 @@ class _Offer:
 
 
 def count_new_items(study: Study, user: User) -> int:
-    count = f"SELECT COUNT(*) FROM annotation_item item WHERE {_NEW}"
     kinds = (Item.Kind.STUDY.value, Item.Kind.CHECK.value)
-    return sum(_rows(count, study=study.pk, user=user.pk, kind=kind)[0][0] for kind in kinds)
+    return sum(_rows(_COUNT, study=study.pk, user=user.pk, kind=kind)[0][0] for kind in kinds)
 
 
 def unfinished_work(study: Study, user: User) -> list[Assignment]:
@@ -82,13 +100,21 @@ def choose_item(study: Study, user: User) -> int | None:
 
 
 def _choose(**queue: Any) -> _Offer | None:
-    front = _front("", count=_LOOKAHEAD, **queue)
-    if len(front) < _LOOKAHEAD:
-        return _among_the_last(front, queue["last_document"])
-    top = (_front(_ELSEWHERE, count=1, **queue) or front)[0]
-    # Entering the shuffled queue at a random place gives each person an order of their own.
-    entry = {"places_taken": top.places_taken, "place": random_place()}
-    return (_front(f"{_ELSEWHERE} {_FROM_A_PLACE}", count=1, **entry, **queue) or [top])[0]
+    some = [_Offer(*row) for row in _rows(_SOME, **queue)]
+    nearest = _nearest_to_finished(**queue) if len(some) == _LOOKAHEAD else None
+    return nearest or _among_the_last(some, queue["last_document"])
+
+
+def _nearest_to_finished(**queue: Any) -> _Offer | None:
+    """Looks through a window at each stage: one who is far ahead has had nearly all of it."""
+    stage = _BEYOND
+    while lower := _rows(_NEXT_STAGE, stage=stage, **queue):
+        [[stage]] = lower
+        # Entering the shuffled queue at a random place gives each person an order of their own.
+        for place in (random_place(), _BEYOND):
+            for row in _rows(_IN_WINDOW, stage=stage, place=place, **queue):
+                return _Offer(*row)
+    return None
 
 
 def _among_the_last(offers: Collection[_Offer], last_document: int) -> _Offer | None:
@@ -104,14 +130,6 @@ def _among_the_last(offers: Collection[_Offer], last_document: int) -> _Offer | 
         ),
         default=None,
     )
-
-
-def _front(conditions: str, **values: Any) -> list[_Offer]:
-    sql = f"""
-        SELECT item.id, {_DOCUMENT}, item.places_taken FROM annotation_item item
-        WHERE {_NEW} {conditions} ORDER BY item.places_taken DESC, item.place DESC LIMIT %(count)s
-    """
-    return [_Offer(*row) for row in _rows(sql, **values)]
 
 
 def _rows(sql: str, **values: Any) -> list[Any]:

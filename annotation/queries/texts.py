@@ -38,15 +38,14 @@ def check_spans(
 
 
 def summary_evidence(summary_id: int, spans: Sequence[Span]) -> list[SpanEvidence]:
+    """With no spans, for each entity that the item asks about."""
     check_spans(summary_id, spans)
     summary = Summary.objects.select_related("document").get(pk=summary_id)
-    tagged = summary.entities.filter(added=False)
-    types = {
-        Span(start, end): kind for start, end, kind in tagged.values_list("start", "end", "type")
-    }
+    asked = summary.entities.filter(to_label=True).order_by("start", "end")
+    types = {Span(a, b): kind for a, b, kind in asked.values_list("start", "end", "type")}
     return [
         span_evidence(summary.document.source, summary.text, span, types.get(span, ""))
-        for span in spans
+        for span in spans or types
     ]
 
 

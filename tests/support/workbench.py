@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from annotation.models import Label
+
 _KEYS = {
     "exact": "1",
     "variation": "2",
@@ -18,6 +20,11 @@ def has_work(page):
     """Waits for the page's next item or entity; False if it says that none is left."""
     stage = page.locator("[data-stage]:not([data-stage=waiting]):visible").first
     return stage.get_attribute("data-stage") == "desk"
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
 
 
 def answer(page, words):
@@ -54,16 +61,23 @@ def wait_until_saved(page):
     expect(page.locator("#save-status")).to_have_text("All saved")
 
 
-def drag_over(page, selector, words):
+def stored_answers(page):
+    """What the database has, by the entity's text, once the page has sent everything."""
+    wait_until_saved(page)
+    rows = Label.objects.values_list("entity__text", "status", "origin", "usage")
+    return {text: f"{origin} {usage}".strip() or status for text, status, origin, usage in rows}
+
+
+def drag_over(page, selector, words, start=0):
     """Selects the words with the mouse, from the first one's left edge to the last one's right."""
-    start, end = page.locator(selector).evaluate(_EDGES, words)
-    page.mouse.move(*start)
+    left, right = page.locator(selector).evaluate(_EDGES, [words, start])
+    page.mouse.move(*left)
     page.mouse.down()
-    page.mouse.move(*end, steps=3)
+    page.mouse.move(*right, steps=3)
     page.mouse.up()
 
 
-_EDGES = """(root, words) => {
+_EDGES = """(root, [words, from]) => {
   const box = (offset, length) => {
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
     while (walker.nextNode() && offset >= walker.currentNode.length) {
@@ -74,7 +88,7 @@ _EDGES = """(root, words) => {
     range.setEnd(walker.currentNode, offset + length);
     return range.getBoundingClientRect();
   };
-  const at = root.textContent.indexOf(words);
+  const at = root.textContent.indexOf(words, from);
   const [first, last] = [[...words][0].length, [...words].at(-1).length];
   const [a, b] = [box(at, first), box(at + words.length - last, last)];
   return [[a.left + 1, a.top + a.height / 2], [b.right - 1, b.top + b.height / 2]];

@@ -108,8 +108,9 @@ class EvidenceSerializer(serializers.Serializer[Any]):
 class EvidenceQuerySerializer(serializers.Serializer[Any]):
     spans = serializers.RegexField(
         r"^[0-9]{1,6}-[0-9]{1,6}(,[0-9]{1,6}-[0-9]{1,6}){0,19}$",
-        help_text="Up to 20 spans of the summary, such as `0-4,17-21`.",
+        default="",
+        help_text="Up to 20 spans of the summary, such as `0-4,17-21`. By default, its entities.",
     )
 
     def validate(self, attrs: Any) -> list[Span]:
-        return [Span(*map(int, span.split("-"))) for span in attrs["spans"].split(",")]
+        return [Span(*map(int, span.split("-"))) for span in attrs["spans"].split(",") if span]

@@ -22,7 +22,12 @@ export function drawAnswers(sheet) {
  */
 function card({ source, summary }, { annotator, suggested, content }, index) {
   const key = KEYS[index];
-  const take = { class: "small", "data-command": "take", "data-value": index, ...(key && { "aria-keyshortcuts": key }) };
+  const take = {
+    class: "small",
+    "data-command": "take",
+    "data-value": index,
+    ...(key && { "aria-keyshortcuts": key }),
+  };
   const evidence = { class: "quote", "data-command": "showGiven", "data-value": index };
   return element(
     "li",
@@ -33,13 +38,25 @@ function card({ source, summary }, { annotator, suggested, content }, index) {
     content.correction && element("span", {}, `Boundary: “${summary.slice(content.correction)}”`),
     content.evidence && element("button", evidence, source.slice(content.evidence)),
     content.note ? element("span", { class: "given-note" }, content.note) : null,
-    element("button", take, key ? element("kbd", {}, key) : null, "Take", element("span", { class: "visually-hidden" }, ` the answer of ${annotator}`)),
+    element(
+      "button",
+      take,
+      key ? element("kbd", {}, key) : null,
+      "Take",
+      element("span", { class: "visually-hidden" }, ` the answer of ${annotator}`),
+    ),
   );
 }
 
 /** @param {import("./docket.js").PastChange} change */
 function past({ author, is_verdict: isVerdict, at, content }) {
   const what = content ? inWords(content) : isVerdict ? "Reopened" : "Taken back";
-  const cells = [new Date(at).toLocaleString(), author, isVerdict ? "Verdict" : "Label", what, content?.note ?? ""];
+  const cells = [
+    new Date(at).toLocaleString(),
+    author,
+    isVerdict ? "Verdict" : "Label",
+    what,
+    content?.note ?? "",
+  ];
   return element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
 }

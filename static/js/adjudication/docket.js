@@ -18,15 +18,20 @@ export class Case extends Entry {
     this.answers = given.answers;
     /** @type {PastChange[]} */
     this.history = given.history;
-    this.added = given.added;
+    this.isAdded = given.added;
     this.outdated = given.outdated;
     const contents = this.answers.map(({ content }) => content);
     const doubted = contents.some(({ status, correction }) => status === "unsure" || correction);
-    this.disputed = this.added || this.outdated || doubted || new Set(contents.map(inWords)).size > 1;
-    this.agreed = !this.disputed && contents.length > 0;
+    const differ = new Set(contents.map(inWords)).size > 1;
+    if (differ || doubted || this.isAdded || this.outdated) this.standing = "disputed";
+    else if (contents.length) this.standing = "agreed";
     this.givenPlaces = this.answers
       .filter(({ content }) => content.evidence)
-      .map(({ annotator, content }) => ({ ...content.evidence, kind: "given", title: `Evidence from ${annotator}` }));
+      .map(({ annotator, content }) => ({
+        ...content.evidence,
+        kind: "given",
+        title: `Evidence from ${annotator}`,
+      }));
   }
 }
 
@@ -38,5 +43,10 @@ export async function fetchDocket(item, hideNames) {
   const path = `items/${item}/`;
   const given = await request("GET", `${path}?hide_names=${hideNames}`);
   const evidence = new Evidence((spans) => request("GET", `${path}evidence/?spans=${spans}`));
-  return new Sheet({ ...given, path, evidence, entries: given.entities.map((entity) => new Case(entity)) });
+  return new Sheet({
+    ...given,
+    path,
+    evidence,
+    entries: given.entities.map((entity) => new Case(entity)),
+  });
 }

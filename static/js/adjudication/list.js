@@ -39,7 +39,9 @@ export function markList(disputes, index) {
 function row({ text, answers }, index) {
   const votes = new Map();
   for (const answer of answers.map(inWords)) votes.set(answer, (votes.get(answer) ?? 0) + 1);
-  const tally = [...votes].sort((a, b) => b[1] - a[1]).map(([answer, n]) => element("span", { class: "muted" }, `${n} × ${answer}`));
+  const tally = [...votes]
+    .sort((a, b) => b[1] - a[1])
+    .map(([answer, n]) => element("span", { class: "muted" }, `${n} × ${answer}`));
   const button = element(
     "button",
     { "data-command": "goTo", "data-value": index, "aria-current": false },

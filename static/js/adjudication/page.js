@@ -12,7 +12,7 @@ import { drawList, markList } from "./list.js";
 
 const filters = byId("filters");
 const hidesNames = preference("hide-names");
-const outbox = openOutbox({ saved: () => {}, rebased });
+const outbox = openOutbox("verdicts", { saved: () => {}, rebased });
 const desk = new Desk({
   answered,
   draw,
@@ -21,7 +21,8 @@ const desk = new Desk({
     showGiven: (index) => desk.source.show(desk.sheet.current.answers[index].content.evidence),
     reopen: () => desk.sheet.write(desk.sheet.current, null),
     goTo: (index) => goTo(disputes[index]),
-    stepRow: (steps) => disputes.length && goTo(disputes.at((row + Number(steps)) % disputes.length)),
+    stepRow: (steps) =>
+      disputes.length && goTo(disputes.at((row + Number(steps)) % disputes.length)),
     turnPage: (steps) => load(page + Number(steps)),
     acceptMajorities,
   },
@@ -36,12 +37,19 @@ let turn = 0;
 const dockets = new Map();
 
 const address = new URLSearchParams(location.search);
-for (const [name, value] of address) if (filters.elements[name]) filters.elements[name].value = value;
+for (const [name, value] of address)
+  if (filters.elements[name]) filters.elements[name].value = value;
 filters.onchange = ({ target }) => {
   target.blur(); // So that the next key is a command again.
   load(1);
 };
-load(1, address.has("item") && { item: Number(address.get("item")), entity: Number(address.get("entity")) });
+load(
+  1,
+  address.has("item") && {
+    item: Number(address.get("item")),
+    entity: Number(address.get("entity")),
+  },
+);
 
 function wanted() {
   // Filtering by a name would give it away.
@@ -59,10 +67,13 @@ async function load(number, linked) {
   history.replaceState(null, "", `?${query}`);
   desk.showWaiting("Loading…");
   await outbox.emptied();
-  const listed = await patiently(ticket, () => request("GET", `disputes/?${query}&page=${number}`).catch((error) => {
-    if (error.status === 404 && number > 1) return request("GET", `disputes/?${query}&page=${(number = 1)}`);
-    throw error;
-  }));
+  const listed = await patiently(ticket, () =>
+    request("GET", `disputes/?${query}&page=${number}`).catch((error) => {
+      if (error.status === 404 && number > 1)
+        return request("GET", `disputes/?${query}&page=${(number = 1)}`);
+      throw error;
+    }),
+  );
   if (!listed) return;
   [disputes, page, row, hasLaterPage] = [listed.results, number, 0, Boolean(listed.next)];
   dockets.clear();
@@ -82,8 +93,13 @@ async function goTo({ item, entity }) {
     sheet = await patiently(ticket, () => docket(item).coming);
     if (!sheet) return;
   }
-  desk.show(sheet, sheet.entries.find(({ address }) => address.entity === entity));
-  const following = disputes.slice(row).find((dispute) => dispute.item !== item && !dispute.settled);
+  desk.show(
+    sheet,
+    sheet.entries.find(({ address }) => address.entity === entity),
+  );
+  const following = disputes
+    .slice(row)
+    .find((dispute) => dispute.item !== item && !dispute.settled);
   if (following) docket(following.item);
 }
 
@@ -95,7 +111,9 @@ function docket(item) {
     (sheet) => {
       entry.sheet = sheet;
       sheet.onWritten = (written, previous) => save(sheet, written, previous);
-      sheet.evidence.prepare(sheet.entries.filter(({ disputed }) => disputed).map(({ words }) => words));
+      sheet.evidence.prepare(
+        sheet.entries.filter(({ standing }) => standing === "disputed").map(({ words }) => words),
+      );
     },
     () => dockets.delete(item), // Whoever needs it asks again, and says what is wrong.
   );
@@ -112,7 +130,10 @@ function docket(item) {
 async function patiently(ticket, attempt) {
   const isWanted = () => ticket === turn;
   try {
-    const result = await persistently(() => (isWanted() ? attempt() : null), (error) => isWanted() && desk.showWaiting(...advice(error)));
+    const result = await persistently(
+      () => (isWanted() ? attempt() : null),
+      (error) => isWanted() && desk.showWaiting(...advice(error)),
+    );
     return isWanted() ? result : null;
   } catch (error) {
     if (isWanted()) desk.showWaiting(error.message);
@@ -143,14 +164,20 @@ function noteStanding(entity, verdict) {
 /** @param {string} index */
 function take(index) {
   const { status, origin, usage, correction } = desk.sheet.current.answers[index].content;
-  desk.answer({ status, origin, usage, correction: correction ?? desk.sheet.current.details.correction });
+  desk.answer({
+    status,
+    origin,
+    usage,
+    correction: correction ?? desk.sheet.current.details.correction,
+  });
 }
 
 function answered() {
   const open = [...disputes.slice(row), ...disputes.slice(0, row)].find(({ settled }) => !settled);
   if (open) goTo(open);
   else if (wanted().standing !== "open") say("Verdict recorded.");
-  else if (hasLaterPage || page > 1) load(page); // What was settled has left the list.
+  else if (hasLaterPage || page > 1)
+    load(page); // What was settled has left the list.
   else {
     markList(disputes, -1);
     desk.showMessage("all-settled");
@@ -172,7 +199,8 @@ async function acceptMajorities() {
 
 /** @type {import("../workbench/outbox.js").Listeners["rebased"]} */
 function rebased({ path, subject }, version, content) {
-  for (const { sheet } of dockets.values()) if (sheet?.path === path) sheet.rebase(subject, version, content);
+  for (const { sheet } of dockets.values())
+    if (sheet?.path === path) sheet.rebase(subject, version, content);
   noteStanding(Number(subject), content);
   markList(disputes, -1);
   desk.draw();

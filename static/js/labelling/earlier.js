@@ -18,7 +18,10 @@ export async function listEarlier(page) {
     const { results, next, count } = await request("GET", `assignments/?page=${page}&page_size=25`);
     byId("earlier-list").append(...results.map(row));
     Object.assign(byId("earlier-more"), { hidden: !next }).dataset.value = page + 1;
-    write("earlier-note", count ? "" : "None yet. Items show here once you have answered or skipped them.");
+    write(
+      "earlier-note",
+      count ? "" : "None yet. Items show here once you have answered or skipped them.",
+    );
   } catch (error) {
     write("earlier-note", error.message);
   }

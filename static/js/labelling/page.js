@@ -21,7 +21,7 @@ const NOTICES = {
 
 const movesOn = preference("moves-on");
 const time = new ActiveTime();
-const outbox = openOutbox({ saved, rebased });
+const outbox = openOutbox("labels", { saved, rebased });
 const rota = new Rota((path) => outbox.holds(path));
 const desk = new Desk({
   answered,
@@ -41,6 +41,7 @@ const desk = new Desk({
 });
 /** Counts the turns to another item, so that a slow reply can't pull the person back. */
 let turn = 0;
+let latestProgress = null;
 
 // What an earlier visit left unsent comes first, so that the server's copy is the latest.
 outbox.emptied().then(advance).then(showProgress);
@@ -112,7 +113,8 @@ function post(item, letter) {
  */
 function save(item, entry, previous) {
   post(item, item.letter(entry, previous, entry.isMark ? "marks" : "labels"));
-  if (item.state === "skipped" || (item.state === "done" && !entry.content && !entry.isOwn)) item.state = "held";
+  if (item.state === "skipped" || (item.state === "done" && !entry.content && !entry.isOwn))
+    item.state = "held";
   desk.remember(() => {
     const latest = rota.at(item.path) ?? item;
     if (latest === item) item.write(entry, previous);
@@ -125,7 +127,9 @@ function answered(item) {
   const open = item.nextOpen();
   if (item.current.isMark) return; // A mark usually gets a note and evidence next.
   if (open) item.choose(open);
-  else if (item.state === "held" && movesOn() && !settings.asksForMarks) finish(item);
+  // Whoever adds one missed entity may add another, and only they know when marks are complete.
+  else if (item.state === "held" && movesOn() && !settings.asksForMarks && !item.current.isOwn)
+    finish(item);
 }
 
 /** @param {Assignment} item */
@@ -163,7 +167,8 @@ function leave(item, about, fields) {
 /** @param {import("../workbench/text.js").Span} span */
 function addEntity(span) {
   const { sheet } = desk;
-  if (sheet.unasked.map(spanName).includes(spanName(span))) say("That was tagged, but isn't asked about.");
+  if (sheet.unasked.map(spanName).includes(spanName(span)))
+    say("That was tagged, but isn't asked about.");
   else sheet.addEntity(span);
   desk.draw();
 }
@@ -179,8 +184,8 @@ function saved(path, { state }) {
   const item = rota.at(path);
   if (!item) return;
   const expected = item.state;
-  item.state = state;
-  if (state !== "held" || expected !== "held") showProgress();
+  if (state !== item.storedState) showProgress();
+  item.state = item.storedState = state;
   if (state === expected) return;
   const isShown = item === desk.sheet;
   const untouched = item.entries.every((entry) => !entry.content && !entry.pendingOrigin);
@@ -213,8 +218,9 @@ function draw(item) {
 }
 
 async function showProgress() {
-  const progress = await request("GET", "assignments/progress/").catch(() => null);
-  if (!progress) return;
+  const asked = (latestProgress = request("GET", "assignments/progress/").catch(() => null));
+  const progress = await asked;
+  if (!progress || asked !== latestProgress) return;
   const { done, left } = progress;
   Object.assign(byId("progress"), { max: done + left || 1, value: done });
   write("progress-text", `${done.toLocaleString("en")} done · ${left.toLocaleString("en")} left`);

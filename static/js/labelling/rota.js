@@ -7,13 +7,18 @@ export class Assignment extends Sheet {
   /** @param {any} given As in the API. */
   constructor(given) {
     const path = `assignments/${given.id}/`;
-    const entities = given.entities.map((e) => ({ ...e, address: e.id ? { entity: e.id } : { added: e.span } }));
+    const entities = given.entities.map((e) => ({
+      ...e,
+      address: e.id ? { entity: e.id } : { added: e.span },
+    }));
     const marks = given.marks.map((m) => ({ ...m, address: { key: m.key }, span: m.content.span }));
     const entries = [...entities, ...marks].map((entry) => new Entry(entry));
     const evidence = new Evidence((spans) => request("GET", `${path}evidence/?spans=${spans}`));
     super({ ...given, path, entries, evidence });
     this.id = given.id;
+    /** What it will be once the outbox is empty. */
     this.state = given.state;
+    this.storedState = given.state;
     this.activeSeconds = given.active_seconds;
   }
 }
@@ -87,18 +92,28 @@ export class Rota {
    * @returns {Promise<number | undefined>}
    */
   async neighbour(from, steps) {
-    const beside = () => this.#order[(from ? this.#order.indexOf(from.id) : this.#order.length) + steps];
+    const beside = () =>
+      this.#order[(from ? this.#order.indexOf(from.id) : this.#order.length) + steps];
     for (let page = 1, more = steps < 0; more && !beside(); page++) {
       const { results, next } = await request("GET", `assignments/?page=${page}`);
-      this.#order.unshift(...results.map(({ id }) => id).filter((id) => !this.#order.includes(id)).reverse());
+      this.#order.unshift(
+        ...results
+          .map(({ id }) => id)
+          .filter((id) => !this.#order.includes(id))
+          .reverse(),
+      );
       more = Boolean(next);
     }
     return beside();
   }
 
   async #fetch() {
-    const open = [...this.#seen.values()].filter(({ state, path }) => state === "held" || this.#isUnsent(path));
-    const { assignment } = await request("POST", "assignments/next/", { besides: open.map(({ id }) => id) });
+    const open = [...this.#seen.values()].filter(
+      ({ state, path }) => state === "held" || this.#isUnsent(path),
+    );
+    const { assignment } = await request("POST", "assignments/next/", {
+      besides: open.map(({ id }) => id),
+    });
     if (!assignment) return;
     this.#ahead = new Assignment(assignment);
     this.#ahead.evidence.prepare(this.#ahead.entries.map((entry) => entry.words));

@@ -10,12 +10,17 @@ import { Entry, Sheet } from "../workbench/sheet.js";
 const desk = new Desk({ answered: () => {}, draw, commands: { proceed } });
 const exercises = await patiently("GET");
 const score = { right: 0, asked: 0 };
-let index = Math.max(0, exercises.findIndex(({ done }) => !done));
+let index = Math.max(
+  0,
+  exercises.findIndex(({ done }) => !done),
+);
 begin();
 
 function begin() {
   const { questions, ...texts } = exercises[index];
-  const entries = questions.map(({ span, known }, n) => Object.assign(new Entry({ address: { entity: n + 1 }, span }), { known }));
+  const entries = questions.map(({ span, known }, n) =>
+    Object.assign(new Entry({ address: { entity: n + 1 }, span }), { known }),
+  );
   desk.show(new Sheet({ ...texts, entries, evidence: new Evidence(async () => questions) }));
   Object.assign(byId("progress"), { max: exercises.length, value: index });
   write("progress-text", `Practice ${index + 1} of ${exercises.length}`);
@@ -43,7 +48,9 @@ async function proceed() {
   } catch (error) {
     say(error.message);
   }
-  score.right += sheet.entries.filter(({ content, known }) => inWords(content) === inWords(known)).length;
+  score.right += sheet.entries.filter(
+    ({ content, known }) => inWords(content) === inWords(known),
+  ).length;
   score.asked += answers.length;
   if (++index < exercises.length) return begin();
   byId("progress").value = index;
@@ -53,5 +60,8 @@ async function proceed() {
 
 /** @type {(method: string, body?: object) => Promise<any>} */
 function patiently(method, body) {
-  return persistently(() => request(method, "practice/", body), (error) => desk.showWaiting(...advice(error)));
+  return persistently(
+    () => request(method, "practice/", body),
+    (error) => desk.showWaiting(...advice(error)),
+  );
 }

@@ -55,11 +55,13 @@ function buttonFor(event) {
 /** @param {KeyboardEvent} event */
 function keyName(event) {
   const { key = "", code = "" } = event;
-  const typedWithAltGr = event.getModifierState?.("AltGraph") || (event.altKey && "[]".includes(key));
+  const typedWithAltGr =
+    event.getModifierState?.("AltGraph") || (event.altKey && "[]".includes(key));
   const name = key.length === 1 ? key.toUpperCase() : key;
   if (typedWithAltGr) return name;
   if (event.altKey || (event.shiftKey && key.length > 1)) return `Alt+${name}`;
   if (event.ctrlKey || event.metaKey) return `Control+${name}`;
-  // On AZERTY, the row of digits types other signs unless Shift is held.
-  return /^Digit/.test(code) && !event.shiftKey ? code.at(-1) : name;
+  // By place on the keyboard: AZERTY's digits need Shift, and Cyrillic has no Latin letters.
+  const byPlace = /^Digit/.test(code) ? !event.shiftKey : /^Key/.test(code) && key > "~";
+  return byPlace ? code.at(-1) : name;
 }

@@ -35,7 +35,9 @@ export class Desk {
   /** @param {Page} page */
   constructor(page) {
     this.#page = page;
-    bindCommands({ ...this.#answerCommands(), ...this.#otherCommands(), ...page.commands }, () => this.draw());
+    bindCommands({ ...this.#answerCommands(), ...this.#otherCommands(), ...page.commands }, () =>
+      this.draw(),
+    );
     // With a mouse, selecting is enough. A finger adjusts its selection, and then uses the button.
     byId("source").addEventListener("pointerdown", ({ pointerType }) => {
       if (pointerType !== "mouse" || !byId("attach")) return;
@@ -130,7 +132,10 @@ export class Desk {
       step: (steps) => this.sheet.step(Number(steps)),
       choose: (index) => this.sheet.choose(this.sheet.entries[index]),
       stepPlace: (steps) => this.source.step(Number(steps)),
-      search: () => this.source.search(this.sheet.current ? this.sheet.summary.slice(this.sheet.current.words) : ""),
+      search: () =>
+        this.source.search(
+          this.sheet.current ? this.sheet.summary.slice(this.sheet.current.words) : "",
+        ),
       note: () => byId("note").focus(),
       clear: (field) => this.#amend({ [field]: null }),
       showAttached: () => this.source.show(this.sheet.current.details.evidence),
@@ -187,6 +192,7 @@ export class Desk {
 
   /** @param {string} id */
   #showOnly(id) {
-    for (const part of document.querySelectorAll("[data-stage]")) part.hidden = part.dataset.stage !== id;
+    for (const part of document.querySelectorAll("[data-stage]"))
+      part.hidden = part.dataset.stage !== id;
   }
 }

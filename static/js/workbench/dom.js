@@ -5,7 +5,7 @@ export const byId = (id) => document.getElementById(id);
 
 /**
  * @param {string} tag
- * @param {Record<string, string | number>} [attributes]
+ * @param {Record<string, string | number | boolean>} [attributes]
  * @param {...(Node | string | null | false)} children
  */
 export function element(tag, attributes = {}, ...children) {

@@ -40,7 +40,7 @@ export class Outbox {
   #shelf;
   #send;
   #listeners;
-  #writer = uuid();
+  #writer = `${Date.now()}-${uuid()}`;
   #count = 0;
   #sending = false;
   #oneByOne = false;
@@ -56,12 +56,11 @@ export class Outbox {
   constructor(shelf, send, listeners) {
     [this.#shelf, this.#send, this.#listeners] = [shelf, send, listeners];
     this.letters = shelf.all().map((letter) => ({ ...letter, shelved: true }));
-    // Keys sort by page and then by count, so a clock that is set back can't reorder a page's own.
-    this.#writer = `${Date.now()}-${this.#writer}`;
   }
 
   /** @param {Letter} letter */
   post(letter) {
+    // Keys sort by page and then by count, so a clock that is set back can't reorder a page's own.
     const key = `${this.#writer}:${String(this.#count++).padStart(8, "0")}`;
     this.letters.push(this.#shelve({ ...letter, key, writer: this.#writer }));
     queueMicrotask(() => this.flush()); // What one key press changes goes in one request.
@@ -149,11 +148,13 @@ export class Outbox {
   #refused(batch, error) {
     const taken = batch.filter((letter) => letter.writer !== this.#writer);
     const dealtWith = taken.filter((letter) => !this.#shelf.get(letter.key));
-    if (dealtWith.length) this.#drop(dealtWith); // By the page that wrote them.
+    if (dealtWith.length)
+      this.#drop(dealtWith); // By the page that wrote them.
     else if (error.clashes) this.#clashed(batch, error.clashes[0]);
-    else if (batch.length > 1) this.#oneByOne = true; // To find the one at fault, and save the rest.
+    else if (batch.length > 1)
+      this.#oneByOne = true; // To find the one at fault, and save the rest.
     else if (batch[0].about) this.question = { letter: batch[0], error };
-    else this.#discard({ letter: batch[0], error }, batch);
+    else this.#discard({ letter: batch[0], error });
   }
 
   /**
@@ -189,14 +190,11 @@ export class Outbox {
     }
   }
 
-  /**
-   * @param {Refusal} refusal
-   * @param {Posted[]} [letters]
-   */
-  #discard({ letter, error }, letters) {
+  /** @param {Refusal} refusal */
+  #discard({ letter, error }) {
     const gone = error.status === 404;
-    const lost = gone ? this.letters.filter(({ path }) => path === letter.path) : this.#chain(letter);
-    this.#drop(letters ?? lost);
+    const toTheItem = this.letters.filter(({ path }) => path === letter.path);
+    this.#drop(gone && letter.about ? toTheItem : this.#chain(letter));
     if (gone) this.#listeners.saved(letter.path, { state: "gone" });
     else if (letter.edit) this.#listeners.rebased(letter, letter.edit.version, letter.previous);
   }

@@ -24,7 +24,11 @@ export class Panel {
     };
     this.#note.oninput = () => {
       // No database takes a NUL or half a character.
-      const [sheet, entry, note] = [this.#sheet, this.#entry, this.#note.value.toWellFormed().replaceAll("\0", "")];
+      const [sheet, entry, note] = [
+        this.#sheet,
+        this.#entry,
+        this.#note.value.toWellFormed().replaceAll("\0", ""),
+      ];
       this.#saveNote = () => sheet.amend(entry, { note });
       clearTimeout(this.#timer);
       this.#timer = setTimeout(save, NOTE_PAUSE_MS);
@@ -48,7 +52,7 @@ export class Panel {
     byId("nothing-asked").hidden = Boolean(entry);
     if (!entry) return;
     const peers = sheet.entries.filter(({ isMark }) => isMark === entry.isMark);
-    const noun = entry.isMark ? "Mark" : entry.isOwn || entry.added ? "Added entity" : "Entity";
+    const noun = entry.isMark ? "Mark" : entry.isAdded ? "Added entity" : "Entity";
     write("position", `${noun} ${peers.indexOf(entry) + 1} of ${peers.length}`);
     write("entity", sheet.summary.slice(entry.words));
     drawChoices(entry);
@@ -84,8 +88,14 @@ function drawDetails({ source, summary }, { details, span }) {
       "li",
       {},
       element("span", { class: "muted" }, title),
-      field === "evidence" ? element("button", { class: "quote", "data-command": "showAttached" }, words) : element("span", { class: "quote" }, words),
-      element("button", { class: "quiet small", "data-command": "clear", "data-value": field }, "Clear"),
+      field === "evidence"
+        ? element("button", { class: "quote", "data-command": "showAttached" }, words)
+        : element("span", { class: "quote" }, words),
+      element(
+        "button",
+        { class: "quiet small", "data-command": "clear", "data-value": field },
+        "Clear",
+      ),
     );
   const lines = [
     details.evidence && line("evidence", "Evidence", source.slice(details.evidence)),

@@ -5,10 +5,13 @@ import { Outbox } from "./outbox.js";
 import { inWords, settings } from "./scheme.js";
 import { Shelf } from "./shelf.js";
 
-/** @param {Omit<import("./outbox.js").Listeners, "changed">} listeners */
-export function openOutbox(listeners) {
+/**
+ * @param {string} name One for each role, so that losing one role holds up no work in another.
+ * @param {Omit<import("./outbox.js").Listeners, "changed">} listeners
+ */
+export function openOutbox(name, listeners) {
   const outbox = new Outbox(
-    new Shelf(`${settings.storageKey}:outbox:`),
+    new Shelf(`${settings.storageKey}:${name}:`),
     (path, body) => request("PATCH", path, body),
     { ...listeners, changed: () => draw(outbox) },
   );
@@ -55,7 +58,8 @@ function draw({ letters, trouble, question }) {
  */
 function drawTrouble(trouble, unsaved) {
   const cause = element("span", {}, ...advice(trouble));
-  if (cause.textContent !== byId("trouble-cause").textContent) byId("trouble-cause").replaceChildren(cause);
+  if (cause.textContent !== byId("trouble-cause").textContent)
+    byId("trouble-cause").replaceChildren(cause);
   const safe = unsaved.every((letter) => letter.shelved)
     ? "Not saved yet, but kept in this browser until it can be sent"
     : "Not saved yet, and this browser can't keep it, so leave this page open";
@@ -66,7 +70,11 @@ function drawTrouble(trouble, unsaved) {
 function drawQuestion(question) {
   const { letter, error, stored } = question;
   write("question-title", error ? "This could not be saved" : "This was changed somewhere else");
-  write("question-cause", error?.message ?? `${letter.about} has a newer answer than this page knew of. Which one stands?`);
+  write(
+    "question-cause",
+    error?.message ??
+      `${letter.about} has a newer answer than this page knew of. Which one stands?`,
+  );
   write("question-mine", described(letter) + details(letter.edit?.content));
   write("question-stored", error ? "" : `${letter.about}: ${inWords(stored)}${details(stored)}`);
   byId("question-stored").parentElement.hidden = Boolean(error);

@@ -30,11 +30,20 @@ function values({ labels, status, origin, usage }) {
 
 /** @type {(content: import("./sheet.js").Content | null) => string} */
 export const inWords = (content) =>
-  content ? values(content).map((value) => settings.values[value].title).join(", ") : "No answer";
+  content
+    ? values(content)
+        .map((value) => settings.values[value].title)
+        .join(", ")
+    : "No answer";
 
 /** @type {(content: import("./sheet.js").Content) => string} */
-export const tagOf = (content) => values(content).map((value) => settings.values[value].tag).join("");
+export const tagOf = (content) =>
+  values(content)
+    .map((value) => settings.values[value].tag)
+    .join("");
 
 /** @type {(content: import("./sheet.js").Content) => HTMLElement[]} */
 export const badges = (content) =>
-  values(content).map((value) => element("span", { class: `badge ${value}` }, settings.values[value].title));
+  values(content).map((value) =>
+    element("span", { class: `badge ${value}` }, settings.values[value].title),
+  );

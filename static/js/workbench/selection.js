@@ -40,7 +40,9 @@ export function withSummaryWords(sheet, { title, initial = "" }, use) {
   byId("words-form").onsubmit = (event) => {
     event.preventDefault();
     const distance = (span) => Math.abs(span.start - (sheet.current?.span.start ?? 0));
-    const [nearest] = sheet.summary.find(byId("words").value).sort((a, b) => distance(a) - distance(b));
+    const [nearest] = sheet.summary
+      .find(byId("words").value)
+      .sort((a, b) => distance(a) - distance(b));
     if (!nearest) return write("words-error", "The summary doesn't have these words.");
     byId("words-dialog").close();
     use(nearest);

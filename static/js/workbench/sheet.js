@@ -27,6 +27,10 @@ export class Entry {
   removed = false;
   /** Its answer needs confirming, so that giving the same one again counts. */
   outdated = false;
+  /** @type {"disputed" | "agreed" | null} Among the annotators; only an adjudicator knows. */
+  standing = null;
+  /** @type {import("./evidence.js").Place[]} Evidence that people gave, ahead of the machine's. */
+  givenPlaces = [];
 
   /**
    * @param {object} given
@@ -37,10 +41,15 @@ export class Entry {
    * @param {string | null} [given.suggestion]
    */
   constructor({ address, span, version = 0, content = null, suggestion = null }) {
-    Object.assign(this, { address, span, version, content, suggestion });
+    this.address = address;
+    this.span = span;
+    this.version = version;
+    this.content = content;
+    this.suggestion = suggestion;
     this.subject = address.key ?? String(address.entity ?? spanName(span));
     this.isMark = Boolean(address.key);
     this.isOwn = !address.entity;
+    this.isAdded = Boolean(address.added);
   }
 
   /** The note, evidence and boundary, saved or not. */
@@ -78,7 +87,11 @@ export class Sheet {
    * @param {Span[]} [given.unasked]
    */
   constructor({ summary, source, entries, evidence, path = "", unasked = [] }) {
-    Object.assign(this, { summary: new Text(summary), source: new Text(source), evidence, path, unasked });
+    this.summary = new Text(summary);
+    this.source = new Text(source);
+    this.evidence = evidence;
+    this.path = path;
+    this.unasked = unasked;
     this.#entries = entries;
     this.choose(this.nextOpen() ?? this.entries[0] ?? null);
   }
@@ -118,7 +131,8 @@ export class Sheet {
     const usage = impliedUsage[origin];
     if (usage) this.answer({ origin, usage });
     // A change of mind keeps the usage that they chose, so what shows is always what is saved.
-    else if (content?.origin && !impliedUsage[content.origin]) this.answer({ origin, usage: content.usage });
+    else if (content?.origin && !impliedUsage[content.origin])
+      this.answer({ origin, usage: content.usage });
     else this.current.pendingOrigin = origin;
     return Boolean(usage);
   }
@@ -126,7 +140,9 @@ export class Sheet {
   /** @param {Content} answer For the current entry. */
   answer(answer) {
     const entry = this.current;
-    const blank = entry.isMark ? { span: entry.span } : { status: "answered", origin: null, usage: null };
+    const blank = entry.isMark
+      ? { span: entry.span }
+      : { status: "answered", origin: null, usage: null };
     this.write(entry, { ...blank, ...entry.details, ...answer });
   }
 
@@ -197,7 +213,14 @@ export class Sheet {
   letter(entry, previous, list) {
     const { address, subject, version, content, span } = entry;
     const edit = { ...address, version: version - 1, content };
-    return { path: this.path, about: `“${this.summary.slice(span)}”`, list, subject, edit, previous };
+    return {
+      path: this.path,
+      about: `“${this.summary.slice(span)}”`,
+      list,
+      subject,
+      edit,
+      previous,
+    };
   }
 
   /** @type {(address: object, span: Span) => void} */

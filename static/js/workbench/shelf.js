@@ -25,7 +25,10 @@ export class Shelf {
    * @returns {boolean} False if storage is full or switched off.
    */
   put(key, value) {
-    return attempt(() => localStorage.setItem(this.#prefix + key, JSON.stringify(value)) ?? true) ?? false;
+    return (
+      attempt(() => localStorage.setItem(this.#prefix + key, JSON.stringify(value)) ?? true) ??
+      false
+    );
   }
 
   /** @param {string} key */

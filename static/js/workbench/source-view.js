@@ -27,7 +27,9 @@ export class SourceView {
   constructor() {
     this.#search.oninput = () => {
       const query = this.#search.value.trim();
-      this.#hits = query ? this.#text.find(query).map((span) => ({ ...span, kind: "hit", title: "Found" })) : null;
+      this.#hits = query
+        ? this.#text.find(query).map((span) => ({ ...span, kind: "hit", title: "Found" }))
+        : null;
       this.#index = 0;
       this.#paint();
     };
@@ -79,7 +81,10 @@ export class SourceView {
   /** @param {import("./text.js").Span} span One of the places, or the attached evidence. */
   show(span) {
     this.endSearch();
-    this.#index = Math.max(0, this.#places.findIndex((place) => spanName(place) === spanName(span)));
+    this.#index = Math.max(
+      0,
+      this.#places.findIndex((place) => spanName(place) === spanName(span)),
+    );
     this.step(0);
     const attached = this.#root.querySelector(".attached");
     if (attached && span === this.#attached) reveal(this.#root, attached);
@@ -100,7 +105,9 @@ export class SourceView {
   /** @param {import("./text.js").Text} text */
   #build(text) {
     this.#text = text;
-    this.#paragraphs = text.paragraphs().map((span) => ({ span, node: element("p", {}, text.slice(span)), drawn: "" }));
+    this.#paragraphs = text
+      .paragraphs()
+      .map((span) => ({ span, node: element("p", {}, text.slice(span)), drawn: "" }));
     this.#root.classList.toggle("long", text.length > LONG_SOURCE);
     this.#root.replaceChildren(...this.#paragraphs.map(({ node }) => node));
     this.#root.scrollTop = 0;
@@ -109,13 +116,18 @@ export class SourceView {
   #paint() {
     const { place } = this;
     const first = Math.max(0, this.#index - MOST_HIGHLIGHTS / 2);
-    const highlights = this.#places
-      .slice(first, first + MOST_HIGHLIGHTS)
-      .map((other) => ({ ...other, style: other === place ? `${other.kind}-place shown` : `${other.kind}-place` }));
-    if (place && place.kind !== "sentence") highlights.push({ ...this.#text.sentenceAround(place), style: "context" });
+    const highlights = this.#places.slice(first, first + MOST_HIGHLIGHTS).map((other) => ({
+      ...other,
+      style: other === place ? `${other.kind}-place shown` : `${other.kind}-place`,
+    }));
+    if (place && place.kind !== "sentence")
+      highlights.push({ ...this.#text.sentenceAround(place), style: "context" });
     if (this.#attached) highlights.push({ ...this.#attached, style: "attached" });
     for (const paragraph of this.#paragraphs) {
-      this.#paintParagraph(paragraph, highlights.filter((span) => overlap(span, paragraph.span)));
+      this.#paintParagraph(
+        paragraph,
+        highlights.filter((span) => overlap(span, paragraph.span)),
+      );
     }
     write("place", this.#caption());
     if (place && spanName(place) !== this.#revealed) {
@@ -130,10 +142,14 @@ export class SourceView {
     const wanted = highlights.map((span) => `${spanName(span)} ${span.style}`).join();
     if (wanted === paragraph.drawn) return;
     paragraph.drawn = wanted;
-    paragraph.node.className = highlights.some(({ style }) => style.endsWith("shown")) ? "in-view" : "";
+    paragraph.node.className = highlights.some(({ style }) => style.endsWith("shown"))
+      ? "in-view"
+      : "";
     const nodes = cut(paragraph.span, highlights).map(({ under, ...piece }) => {
       const text = this.#text.slice(piece);
-      return under.length ? element("mark", { class: under.map(({ style }) => style).join(" ") }, text) : text;
+      return under.length
+        ? element("mark", { class: under.map(({ style }) => style).join(" ") }, text)
+        : text;
     });
     paragraph.node.replaceChildren(...nodes);
   }

@@ -5,6 +5,8 @@ import { cut, spanName } from "./text.js";
 
 /** @typedef {import("./sheet.js").Entry} Entry */
 
+const TAGS = { disputed: "≠", agreed: "=" };
+
 export class SummaryView {
   #root = byId("summary");
   #sheet = null;
@@ -30,7 +32,9 @@ export class SummaryView {
     if (sheet !== this.#sheet || layout !== this.#layout) this.#build(sheet);
     [this.#sheet, this.#layout] = [sheet, layout];
     for (const piece of this.#pieces) paint(piece, sheet);
-    byId("marks")?.replaceChildren(...entries.flatMap((e, n) => (e.isMark ? markButton(sheet, e, n) : [])));
+    byId("marks")?.replaceChildren(
+      ...entries.flatMap((e, n) => (e.isMark ? markButton(sheet, e, n) : [])),
+    );
     const chip = this.#root.querySelector(".current");
     if (chip && current !== this.#revealed) reveal(this.#root.parentElement, chip);
     this.#revealed = current;
@@ -44,7 +48,9 @@ export class SummaryView {
       const text = summary.slice(piece);
       const here = piece.under.filter(({ entry }) => entry).map(({ entry }) => entry);
       if (!here.length) {
-        return piece.under.length ? element("span", { class: "unasked", title: "Not asked about" }, text) : text;
+        return piece.under.length
+          ? element("span", { class: "unasked", title: "Not asked about" }, text)
+          : text;
       }
       // Where entities overlap, the shortest is the one that could not be clicked elsewhere.
       const [entity] = here.filter((entry) => !entry.isMark).sort((a, b) => size(a) - size(b));
@@ -69,13 +75,13 @@ function paint({ node, entity, marks, here, isLast }, { current, summary }) {
   const classes = [
     entity && "chip",
     content && (content.origin ?? content.status),
-    entity?.disputed && (!content || entity.outdated) && "disputed",
+    entity?.standing === "disputed" && (!content || entity.outdated) && "disputed",
     marks.length && "marked",
     here.includes(current) && "current",
   ];
   set(node, "class", classes.filter(Boolean).join(" "));
   if (!entity) return;
-  if (isLast) set(node, "data-tag", content ? tagOf(content) : entity.disputed ? "≠" : entity.agreed ? "=" : "○");
+  if (isLast) set(node, "data-tag", content ? tagOf(content) : (TAGS[entity.standing] ?? "○"));
   set(node, "aria-label", `${summary.slice(entity.words)}: ${inWords(content)}`);
   set(node, "aria-current", String(entity === current));
 }

@@ -47,7 +47,9 @@ export class Text {
   find(query) {
     const letters = [...fold(query.trim()).replace(/\p{M}/gu, "").replace(/\s+/g, " ")];
     if (!letters.length) return [];
-    const escaped = letters.map((c) => (c === " " ? "\\s+" : c.replace(/[$()*+.?[\\\]^{|}]/, "\\$&")));
+    const escaped = letters.map((c) =>
+      c === " " ? "\\s+" : c.replace(/[$()*+.?[\\\]^{|}]/, "\\$&"),
+    );
     this.#folded ??= fold(this.string);
     const pattern = new RegExp(`${escaped.join("\\p{M}*")}\\p{M}*`, "giu");
     return Array.from(this.#folded.matchAll(pattern), (match) => ({
@@ -67,7 +69,8 @@ export class Text {
         let from = 0;
         for (const stop of line[0].matchAll(SENTENCE_BREAK)) {
           const end = stop.index + stop[0].length;
-          if (end - from > LONG_PARAGRAPH / 4 && end < line[0].trimEnd().length) ends.push(line.index + (from = end));
+          if (end - from > LONG_PARAGRAPH / 4 && end < line[0].trimEnd().length)
+            ends.push(line.index + (from = end));
         }
       }
       if (line[0]) ends.push(line.index + line[0].length);
@@ -125,7 +128,10 @@ export const spanName = ({ start, end }) => `${start}-${end}`;
  * @param {string} string
  */
 function fold(string) {
-  return string.replace(/[\u00c0-\u024f\u1e00-\u1eff‘’“”–—]/g, (c) => TYPOGRAPHY[c] ?? c.normalize("NFD")[0]);
+  return string.replace(
+    /[\u00c0-\u024f\u1e00-\u1eff‘’“”–—]/g,
+    (c) => TYPOGRAPHY[c] ?? c.normalize("NFD")[0],
+  );
 }
 
 /**
