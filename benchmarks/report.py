@@ -6,6 +6,7 @@ is what a running site spends.
 """
 
 import argparse
+import os
 import statistics
 import subprocess
 import sys
@@ -20,19 +21,34 @@ _UNSURE_EVERY = 97
 
 
 @dataclass(frozen=True)
+class Seconds:
+    clock: float
+    processor: float
+
+    def against(self, first: "Seconds") -> str:
+        ratio = self.processor / first.processor
+        return f"{self.clock:.2f} s (processor {self.processor:.2f} s, {ratio:.1f}×)"
+
+
+@dataclass(frozen=True)
 class Measured:
-    command: float
-    in_process: float
+    command: Seconds
+    in_process: Seconds
     queries: int
 
 
-def median_seconds(work: Callable[[], object], repeats: int) -> float:
-    times = []
+def median_seconds(work: Callable[[], object], repeats: int) -> Seconds:
+    def now() -> tuple[float, float]:
+        return time.perf_counter(), sum(os.times()[:4])
+
+    clock, processor = [], []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = now()
         work()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
+        end = now()
+        clock.append(end[0] - start[0])
+        processor.append(end[1] - start[1])
+    return Seconds(statistics.median(clock), statistics.median(processor))
 
 
 def measure(summaries: int, repeats: int) -> Measured:
@@ -71,9 +87,8 @@ def main() -> None:
             first = first or found
             print(
                 f"{summaries:,} summaries, {summaries * ENTITIES_A_SUMMARY:,} entities: "
-                f"command {found.command:.2f} s ({found.command / first.command:.1f}×), "
-                f"in process {found.in_process:.2f} s "
-                f"({found.in_process / first.in_process:.1f}×), {found.queries} queries",
+                f"command {found.command.against(first.command)}, "
+                f"in process {found.in_process.against(first.in_process)}, {found.queries} queries",
                 flush=True,
             )
 

@@ -4,6 +4,8 @@ import json
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from annotation.agreement.axes import ByAxis, entity_agreement
 from annotation.agreement.bootstrap import Bootstrap
 from annotation.agreement.counts import Counts, OriginCount, origin_counts, study_counts
@@ -44,7 +46,12 @@ class Report:
 def build_report(
     data: StudyData, rule: BinaryRule | None = None, bootstrap: Bootstrap | None = None
 ) -> Report:
-    rule, bootstrap = rule or BinaryRule(), bootstrap or Bootstrap()
+    # The products are many and small. Beside a busy worker, threads would only wait for each other.
+    with threadpool_limits(1, "blas"):
+        return _report(data, rule or BinaryRule(), bootstrap or Bootstrap())
+
+
+def _report(data: StudyData, rule: BinaryRule, bootstrap: Bootstrap) -> Report:
     agreement = entity_agreement(data.items, bootstrap)
     return Report(
         agreement=agreement.overall,
