@@ -1,7 +1,7 @@
 """Puts summaries up for annotation, and takes a draw back."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from django.db import transaction
@@ -23,14 +23,12 @@ _IDS_A_QUERY = 900
 
 def draw_sample(study: Study, plan: Plan) -> tuple[Sample | None, Preview]:
     """Returns no sample where there was nothing new to add."""
-    unmatched = study.summaries.filter(scored=False, entities_given=True)
-    if unmatched.exists():
-        # Matching is slow, so it comes before the lock; and only if the draw can be made.
-        _require_possible(preview_sample(study, plan))
-        score_given_entities(unmatched)
+    _match_given_entities(study, plan)  # It is slow, so it comes before the lock.
     with transaction.atomic():
         lock_study(study.pk)  # From here on, no worker replaces a summary's entities.
-        preview = _require_possible(preview_sample(study, plan))
+        preview = preview_sample(study, plan)
+        if preview.refusal:
+            raise NehrError(preview.refusal)
         if not preview.repeats:
             _credit_existing_items(preview)
         if not preview.items:
@@ -61,10 +59,22 @@ def take_back_sample(study: Study, number: int) -> int:
     return count
 
 
-def _require_possible(preview: Preview) -> Preview:
-    if preview.refusal:
-        raise NehrError(preview.refusal)
-    return preview
+def _match_given_entities(study: Study, plan: Plan) -> None:
+    """Those of the summaries that will be drawn, or of all if the draw depends on matches."""
+    waiting = study.summaries.filter(scored=False, entities_given=True)
+    if not waiting.exists():
+        return
+    if plan.design.uses_matches:
+        score_given_entities(waiting)
+        return
+    preview = preview_sample(study, plan)
+    drawn = sorted(pick.entry.summary.id for pick in preview.draw.picks if preview.items)
+    for ids in _in_batches(drawn):
+        score_given_entities(waiting.filter(pk__in=ids))
+
+
+def _in_batches(ids: list[int]) -> Iterator[list[int]]:
+    return (ids[first : first + _IDS_A_QUERY] for first in range(0, len(ids), _IDS_A_QUERY))
 
 
 def _record(study: Study, preview: Preview) -> Sample:
@@ -142,9 +152,8 @@ def _store_chances(table: QuerySet[Any], chances: Mapping[int, float], **fields:
     for pk, chance in chances.items():
         ids_by_chance[None if chance == 1 else chance].append(pk)
     for stored, ids in ids_by_chance.items():
-        for first in range(0, len(ids), _IDS_A_QUERY):
-            rows = table.filter(pk__in=ids[first : first + _IDS_A_QUERY])
-            rows.update(draw_chance=stored, **fields)
+        for batch in _in_batches(ids):
+            table.filter(pk__in=batch).update(draw_chance=stored, **fields)
 
 
 def _reach(sample: Sample) -> Reach | None:

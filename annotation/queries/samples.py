@@ -180,9 +180,7 @@ def _usual(design: Design, offer: Offer) -> tuple[Sequence[str], Sequence[str]]:
 def _summaries(study: Study, run: Run | None, plan: Plan) -> list[StoredSummary]:
     rows = pool_rows(study, run)
     summaries = stored_summaries(rows, plan.detectors)
-    if plan.design in (Design.BALANCED, Design.HARD):
-        return with_pending_matches(summaries, rows)
-    return summaries
+    return with_pending_matches(summaries, rows) if plan.design.uses_matches else summaries
 
 
 def _voters(plan: Plan, summaries: Sequence[StoredSummary], named: bool) -> tuple[Detector, ...]:

@@ -22,6 +22,10 @@ class Design(StrEnum):
         return cls.ALL if n is None else cls.RANDOM
 
     @property
+    def uses_matches(self) -> bool:
+        return self in (Design.BALANCED, Design.HARD)
+
+    @property
     def unit(self) -> str:
         """What its n counts."""
         return "document" if self is Design.PAIRED else "summary"

@@ -48,7 +48,7 @@ class Preview:
             verb = "is" if eligible == 1 else "are"
             cause = f"Only {counted(eligible, unit)} {verb} eligible, and {n:,} were asked for."
         else:
-            cause = f"No {unit} of {listed(self.plan.names)} is eligible."
+            cause = f"No {unit} is eligible."
         advice = [f"Ask for at most {eligible:,}."] if eligible else []
         return " ".join([cause, *self._left_out(), *advice, "Nothing was drawn."])
 

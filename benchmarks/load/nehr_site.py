@@ -82,7 +82,9 @@ class Nehr:
 
     def put_up(self, study: str) -> None:
         self.admin.call("POST", f"{study_path(study)}/samples/", {"annotators": 1})
-        (self._annotators[study],) = self.annotators(study, 1)
+        (annotator,) = self.annotators(study, 1)
+        annotator.fetch_evidence(annotator.take_next()["id"])  # So that its memory counts.
+        self._annotators[study] = annotator
 
     def label_next(self, study: str) -> int:
         annotator = self._annotators[study]
@@ -115,5 +117,13 @@ def _line(row: Row, depth: Depth) -> dict[str, Any]:
     line: dict[str, Any] = {"id": row.id, "source": row.source, "summary": row.summary}
     if depth is not Depth.TEXTS:
         labels = {"labels": [{"annotator": "imported", **ANSWER}]} if depth is Depth.LABELS else {}
-        line["entities"] = [{"start": a, "end": b, "type": "GPE", **labels} for a, b in row.spans]
+        line["entities"] = [_entity(row, start, end) | labels for start, end in row.spans]
     return line
+
+
+def _entity(row: Row, start: int, end: int) -> dict[str, Any]:
+    """With its match, as a run would have left it."""
+    entity = {"start": start, "end": end, "type": "GPE", "match": "none"}
+    if (found := row.source.find(row.summary[start:end])) >= 0:
+        entity |= {"match": "exact", "source_start": found, "source_end": found + end - start}
+    return entity
