@@ -10,6 +10,7 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
 from annotation.formats.limits import UPLOAD_BYTES
+from annotation.memory import return_freed_memory
 from pipeline.errors import NehrError
 
 _THREADS = 8
@@ -36,6 +37,7 @@ def address_of(listener: socket.socket) -> str:
 
 
 def create_server(listener: socket.socket) -> Any:
+    return_freed_memory()
     options: dict[str, Any] = {}
     host = listener.getsockname()[0]
     if settings.NEHR_URL:
