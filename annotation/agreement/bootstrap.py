@@ -52,7 +52,10 @@ def _sums(places: Integers, size: int, values: ArrayLike | None) -> Floats:
 
 
 def sorted_rows(rows: Floats) -> Floats:
-    return rows[np.lexsort(rows.T)]
+    small = rows.clip(0, 255).astype(
+        np.uint8
+    )  # Counts mostly fit, and numpy sorts bytes much faster.
+    return rows[np.lexsort((small if (small == rows).all() else rows).T)]
 
 
 def divide(above: Floats, below: Floats) -> Floats:
@@ -107,15 +110,11 @@ class Bootstrap:
     def __init__(self, draws: int = 1000, seed: int = 0) -> None:
         self.draws = draws
         self.seed = seed
-        self._times_taken = lru_cache(maxsize=6)(self._draw)
+        self._taken_before = lru_cache(maxsize=6)(self._draw)
 
     def resample(self, rows: Floats) -> Resampled:
         rows = sorted_rows(rows)
-        draws = rows[:0]
-        if len(rows) > 1:
-            draws = np.vstack(
-                [block.astype(float) @ rows for block in self._times_taken(len(rows))]
-            )
+        draws = self._drawn_sums(rows) if len(rows) > 1 else rows[:0]
         return Resampled(rows.sum(axis=0), draws, len(rows))
 
     def mean(
@@ -138,16 +137,27 @@ class Bootstrap:
         resampled = self.resample(sum_by_document(documents, w * x, w))
         return resampled.estimate(lambda s: divide(s[..., 0], s[..., 1]), len(x), undefined)
 
-    def _draw(self, size: int) -> list[NDArray[np.uint8]]:
-        """How often each draw takes each row, in blocks of draws that fit a processor's cache."""
+    def _drawn_sums(self, rows: Floats) -> Floats:
+        """Equal rows stand together, and there are many, so each run of them is taken at once."""
+        taken_before = self._taken_before(len(rows))
+        edges = np.flatnonzero(np.r_[True, (rows[1:] != rows[:-1]).any(axis=1), True])
+        sums = np.zeros((self.draws, rows.shape[1]))
+        step = max(1, _CELLS_AT_ONCE // self.draws)
+        for first in range(0, len(edges) - 1, step):
+            block = edges[first : first + step + 1]
+            sums += np.diff(taken_before[block], axis=0).astype(float).T @ rows[block[:-1]]
+        return sums
+
+    def _draw(self, size: int) -> NDArray[np.unsignedinteger]:
+        """At [i, d], how many of draw d's picks are of the rows before row i."""
         # Unlike Generator's, RandomState's stream is promised to stay the same in every numpy.
         random = np.random.RandomState(self.seed)
-        step = max(1, _CELLS_AT_ONCE // size)
-        blocks = []
+        taken_before = np.zeros((size + 1, self.draws), np.min_scalar_type(size))
+        step = max(16, _CELLS_AT_ONCE // size)
         for done in range(0, self.draws, step):
             count = min(step, self.draws - done)
             picks = (random.random_sample((count, size)) * size).astype(np.int64)
             picks += size * np.arange(count)[:, None]
-            times = np.bincount(picks.ravel(), minlength=count * size)
-            blocks.append(times.astype(np.uint8).reshape(count, size))
-        return blocks
+            times = np.bincount(picks.ravel(), minlength=count * size).reshape(count, size)
+            taken_before[1:, done : done + count] = times.cumsum(axis=1).T
+        return taken_before
