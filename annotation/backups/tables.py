@@ -28,7 +28,7 @@ def models_at(migrations: Iterable[Migration]) -> dict[str, Model]:
 
 
 def columns_of(model: Model) -> dict[str, Any]:
-    return {field.column: field for field in model._meta.local_concrete_fields}
+    return {str(field.column): field for field in model._meta.local_concrete_fields}
 
 
 def read_table(model: Model) -> Table:

@@ -206,7 +206,7 @@ def _same_draw(study: Study, plan: Plan) -> int | None:
     if plan.n is None:
         return None
     alike = study.samples.filter(design=plan.design, seed=plan.seed).order_by("number")
-    if plan.selectors:
+    if plan.selectors and plan.run:
         alike = alike.filter(run__number=plan.run)
     asked = recorded_plan(plan).items()
     same = (s for s in alike if all(s.parameters.get(key) == value for key, value in asked))

@@ -115,7 +115,7 @@ def _entities_to_label(entry: Entry, plan: Plan) -> dict[int, float]:
         return {entity.id: 1.0 for entity in entry.summary.entities}
     sides, name = _sides(entry), entry.fingerprint
     each = min(map(len, sides))
-    chances = {}
+    chances: dict[int, float] = {}
     for side in sides:
         side.sort(key=lambda entity: seeded_rank(plan.seed, name, entity.start, entity.end))
         chances |= {entity.id: each / len(side) for entity in side[:each]}

@@ -49,12 +49,12 @@ class PlanForm(forms.Form):
     )
     n = forms.IntegerField(label="How many", required=False, min_value=1, max_value=MAX_SEED)
     annotators = forms.IntegerField(
-        label="Annotators an item",
+        label="Annotators",
         required=False,
         min_value=1,
         max_value=MAX_ANNOTATORS,
         initial=DEFAULT_ANNOTATORS,
-        help_text="Empty: all of them.",
+        help_text="For each item. Empty: all.",
     )
     seed = forms.IntegerField(required=False, min_value=0, max_value=MAX_SEED, initial=0)
 

@@ -5,6 +5,7 @@ Prints a Markdown table a part, and exits non-zero if a target is missed.
 
 import argparse
 import shutil
+import signal
 from collections.abc import Iterator, Sequence
 
 from benchmarks.load.comparison import measure
@@ -30,6 +31,7 @@ _PARTS = ["comparison", "crowd", "growth"]
 
 def main() -> None:
     options = _options()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that its servers are stopped.
     rows = make_rows(options.items)
     met: list[bool] = []
     if "comparison" in options.only:

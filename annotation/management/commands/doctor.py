@@ -1,6 +1,7 @@
-from argparse import ArgumentParser
 from collections.abc import Iterator
 from typing import Any
+
+from django.core.management.base import CommandParser
 
 from annotation.doctor.findings import Finding, Health
 from annotation.doctor.machine import check_device, check_disk, check_models, check_secrets
@@ -15,7 +16,7 @@ from pipeline.presets import DEFAULT_PRESET
 class Command(NehrCommand):
     needs_database = False  # It has to work when the database doesn't.
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
+    def add_arguments(self, parser: CommandParser) -> None:
         add_device(parser)
         parser.add_argument(
             "--preset", default=DEFAULT_PRESET, metavar="P", help="whose models to check"

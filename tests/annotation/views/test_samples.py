@@ -47,7 +47,7 @@ def test_admin_previews_draws_and_takes_back(shared_site, study, cast, open_page
     expect(draw).to_be_enabled()
     assert not study.items.exists()
 
-    page.get_by_label("Annotators an item").fill("3")
+    page.get_by_label("Annotators").fill("3")
     expect(draw).to_be_disabled()
     page.get_by_role("button", name="Preview").click()
     expect(draw).to_be_enabled()
