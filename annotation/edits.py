@@ -7,6 +7,8 @@ from uuid import UUID
 from annotation.labels import Answer, MarkLabel, Origin, Status, Usage
 from pipeline.errors import NehrError
 
+LONGEST_NOTE = 5000
+
 
 @dataclass(frozen=True)
 class Span:

@@ -1,6 +1,6 @@
 """Gives items to annotators, and takes them back from those who left."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -82,7 +82,7 @@ def team_changed(study: Study) -> None:
     settle_items_for_all(study.pk, study.items.filter(for_all))
 
 
-def bar_from_labelling(user: User, items: QuerySet[Item] | Iterable[int]) -> None:
+def bar_from_labelling(user: User, items: QuerySet[Item] | Collection[int]) -> None:
     """They saw the answers: should they become an annotator, these items are not for them."""
     theirs = Assignment.objects.filter(item=OuterRef("pk"))
     unrecorded = Item.objects.filter(
@@ -90,7 +90,7 @@ def bar_from_labelling(user: User, items: QuerySet[Item] | Iterable[int]) -> Non
         Exists(theirs.filter(labels__isnull=False)) | Q(kind=Item.Kind.PRACTICE),
         ~Exists(theirs.filter(annotator=user)),
         ~Exists(Exposure.objects.filter(item=OuterRef("pk"), user=user)),
-        pk__in=items,
+        Q(pk__in=items),
     )
     exposures = [Exposure(item_id=pk, user=user) for pk in unrecorded.values_list("pk", flat=True)]
     Exposure.objects.bulk_create(exposures, ignore_conflicts=True)

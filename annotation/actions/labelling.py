@@ -83,9 +83,9 @@ def _next_state(assignment: Assignment, work: Work, *, complete: bool, withdrew:
 
 
 def _keep_reading(assignment: Assignment, read: bool, was_done: bool) -> None:
-    reading = {"summary_id": assignment.item.summary_id, "annotator_id": assignment.annotator_id}
+    summary, reader = assignment.item.summary_id, assignment.annotator_id
     if assignment.state == State.DONE:
         if read and not assignment.saw_others:
-            Reading.objects.get_or_create(**reading)
+            Reading.objects.get_or_create(summary_id=summary, annotator_id=reader)
     elif was_done:
-        Reading.objects.filter(**reading).delete()
+        Reading.objects.filter(summary_id=summary, annotator_id=reader).delete()

@@ -31,13 +31,13 @@ def record_practice(
 
 
 @transaction.atomic
-def change_kind(study: Study, item_id: int, kind: Item.Kind) -> None:
+def change_kind(study: Study, item_id: int, kind: Item.Kind) -> Item:
     """Practice and checks leave the study's figures; their labels and verdicts are kept."""
     item = locked(study.items.filter(pk=item_id)).first()
     if item is None:
         raise NotFound(f"This study has no item {item_id}.")
     if item.kind == kind:
-        return
+        return item
     if kind != Item.Kind.STUDY and not with_known_answers(study).filter(pk=item.pk).exists():
         raise Conflict("Every entity of this item needs a verdict first: that is the known answer.")
     if kind != Item.Kind.CHECK:
@@ -47,3 +47,4 @@ def change_kind(study: Study, item_id: int, kind: Item.Kind) -> None:
     item.annotators_wanted = (item.places_taken or None) if kind == Item.Kind.STUDY else None
     item.save(update_fields=["kind", "finished", "annotators_wanted"])
     settle(item)
+    return item

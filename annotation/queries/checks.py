@@ -26,6 +26,12 @@ def with_known_answers(study: Study) -> QuerySet[Item]:
     return study.items.filter(Exists(asked), ~Exists(unknown))
 
 
+def usable_as_checks(study: Study) -> QuerySet[Item]:
+    """The checks and practice items, and then the items that could become either."""
+    usable = with_known_answers(study) | study.items.exclude(kind=Item.Kind.STUDY)
+    return usable.select_related("summary").order_by("kind", "pk")
+
+
 def check_accuracy(study: Study) -> dict[int, Accuracy]:
     """By annotator. Labels from before an item became a check may have shaped its verdicts."""
     labels = counted_labels().filter(

@@ -143,7 +143,11 @@ def _differ_on(axis: str) -> Exists:
 
 def _no_majority() -> Exists:
     """What `labels.final_label` leaves unresolved."""
-    axes = {"origin": list(Origin), "usage": list(Usage), "status": [Status.NOT_ENTITY]}
+    axes: dict[str, list[str]] = {
+        "origin": [*Origin],
+        "usage": [*Usage],
+        "status": [Status.NOT_ENTITY],
+    }
     twice = {
         f"twice_{value}": 2 * Count("pk", filter=Q(**{axis: value}))
         for axis, values in axes.items()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from django.db.models import Count, Exists, F, Max, OuterRef, Q, Sum
 
@@ -15,13 +16,13 @@ State = Assignment.State
 class AnnotatorRecord:
     user: User
     on_team: bool
-    done: int = 0
-    skipped: int = 0
-    active_seconds: float = 0
-    seconds_on_done: float = 0
-    last_finished: datetime | None = None
-    checks: Accuracy | None = None
-    practice: Accuracy | None = None
+    done: int
+    skipped: int
+    active_seconds: float
+    seconds_on_done: float
+    last_finished: datetime | None
+    checks: Accuracy | None
+    practice: Accuracy | None
 
     @property
     def seconds_an_item(self) -> float:
@@ -43,7 +44,7 @@ def annotator_records(study: Study) -> list[AnnotatorRecord]:
     done = in_study & Q(state=State.DONE)
     work = (
         Assignment.objects.filter(item__study=study)
-        .values_list("annotator")
+        .values("annotator")
         .annotate(
             done=Count("pk", filter=done),
             skipped=Count("pk", filter=in_study & Q(state=State.SKIPPED)),
@@ -52,20 +53,26 @@ def annotator_records(study: Study) -> list[AnnotatorRecord]:
             last_finished=Max("finished_at"),
         )
     )
-    totals = {row[0]: row[1:] for row in work}
+    totals: dict[int, Any] = {row["annotator"]: row for row in work}
     team = set(study.memberships.filter(role=Role.ANNOTATOR).values_list("user", flat=True))
     checks, practice = check_accuracy(study), practice_accuracy(study)
-    people = User.objects.filter(pk__in=team | {pk for pk, row in totals.items() if row[0]})
-    return [
-        AnnotatorRecord(
-            user,
-            user.pk in team,
-            *totals.get(user.pk, (0, 0, 0, 0, None)),
-            checks.get(user.pk),
-            practice.get(user.pk),
+    people = User.objects.filter(pk__in=team | {pk for pk, row in totals.items() if row["done"]})
+
+    def record(user: User) -> AnnotatorRecord:
+        total = totals.get(user.pk, {})
+        return AnnotatorRecord(
+            user=user,
+            on_team=user.pk in team,
+            done=total.get("done", 0),
+            skipped=total.get("skipped", 0),
+            active_seconds=total.get("seconds", 0),
+            seconds_on_done=total.get("seconds_on_done", 0),
+            last_finished=total.get("last_finished"),
+            checks=checks.get(user.pk),
+            practice=practice.get(user.pk),
         )
-        for user in people.order_by("username")
-    ]
+
+    return [record(user) for user in people.order_by("username")]
 
 
 def item_counts(study: Study) -> ItemCounts:

@@ -1,13 +1,14 @@
 from django.urls import path
 
 from annotation.api.workbench import adjudication, assignments, practice
+from annotation.api.workbench import team as team_api
 from annotation.views import guidelines, team, workbench
 
 _STUDY = "studies/<slug:slug>"
 
 pages = [
     path(f"{_STUDY}/label/", workbench.label, name="label"),
-    path(f"{_STUDY}/label/practice/", workbench.practice, name="practice"),
+    path(f"{_STUDY}/guidelines/practice/", workbench.practice, name="practice"),
     path(f"{_STUDY}/adjudicate/", workbench.adjudicate, name="adjudicate"),
     path(f"{_STUDY}/guidelines/", guidelines.guidelines, name="guidelines"),
     path(f"{_STUDY}/guidelines/edit/", guidelines.edit_guidelines, name="edit-guidelines"),
@@ -28,5 +29,9 @@ api = [
         ("disputes/accept-majorities", adjudication.Majorities, "accept-majorities"),
         ("items/<int:pk>", adjudication.OneDocket, "item"),
         ("items/<int:pk>/evidence", adjudication.DocketEvidence, "item-evidence"),
+        ("guidelines", team_api.Guidelines, "guidelines"),
+        ("team", team_api.Team, "team"),
+        ("known-items", team_api.KnownItems, "known-items"),
+        ("known-items/<int:pk>", team_api.OneKnownItem, "known-item"),
     )
 ]

@@ -5,7 +5,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from annotation.actions.studies import change_study
+from annotation.actions.guidelines import LONGEST_GUIDELINES, write_guidelines
 from annotation.models import Role
 from annotation.queries.access import Member
 from annotation.queries.guidelines import default_guidelines, guidelines_markdown, render_guidelines
@@ -17,14 +17,10 @@ class GuidelinesForm(forms.Form):
         label="Markdown",
         required=False,
         strip=False,
-        max_length=100_000,
+        max_length=LONGEST_GUIDELINES,
         widget=forms.Textarea({"rows": 24}),
         help_text="HTML shows as text, and an image as a link. Empty it to get the default back.",
     )
-
-    def clean_markdown(self) -> str:
-        markdown: str = self.cleaned_data["markdown"].replace("\r\n", "\n")
-        return "" if markdown.strip() in ("", default_guidelines().strip()) else markdown
 
 
 @study_page(*Role)
@@ -44,7 +40,7 @@ def edit_guidelines(request: HttpRequest, member: Member) -> HttpResponse:
     if form.is_valid():
         markdown = form.cleaned_data["markdown"]
         if "preview" not in request.POST:
-            change_study(member.study, guidelines=markdown)
+            write_guidelines(member.study, markdown)
             messages.success(request, "The guidelines are saved.")
             return redirect("guidelines", member.study.slug)
     context = {"form": form, "guidelines": render_guidelines(markdown or default_guidelines())}

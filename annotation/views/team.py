@@ -11,7 +11,7 @@ from django.shortcuts import redirect, render
 from annotation.actions.practice import change_kind
 from annotation.models import Item, Role
 from annotation.queries.access import Member
-from annotation.queries.checks import with_known_answers
+from annotation.queries.checks import usable_as_checks
 from annotation.queries.team import annotator_records, item_counts
 from annotation.views.access import study_page
 from pipeline.errors import NehrError
@@ -53,9 +53,7 @@ def checks(request: HttpRequest, member: Member) -> HttpResponse:
         change_kind(study, form.cleaned_data["item"], form.cleaned_data["kind"])
         messages.success(request, _BECAME[form.cleaned_data["kind"]])
         return redirect("checks", study.slug)
-    usable = with_known_answers(study) | study.items.exclude(kind=Item.Kind.STUDY)
-    items = usable.select_related("summary").order_by("kind", "pk")
-    page = Paginator(items, _ITEMS_A_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(usable_as_checks(study), _ITEMS_A_PAGE).get_page(request.GET.get("page"))
     return render(request, "workbench/checks.html", {"page": page, **_set_aside(member)})
 
 

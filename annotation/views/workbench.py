@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from annotation.api.workbench.contents import LONGEST_NOTE
+from annotation.edits import LONGEST_NOTE
 from annotation.labels import MEANINGS, MarkLabel, Origin, Status, Usage
 from annotation.models import Role
 from annotation.queries.access import Member

@@ -103,6 +103,10 @@ ADMITTED = {
     "api-accept-majorities": {"POST": ADJUDICATOR},
     "api-item": {"GET PATCH": ADJUDICATOR},
     "api-item-evidence": {"GET": ADJUDICATOR},
+    "api-guidelines": {"GET": MEMBER, "PUT": ADMIN},
+    "api-team": {"GET": ADMIN},
+    "api-known-items": {"GET": ADMIN},
+    "api-known-item": {"PUT": ADMIN},
     # Results
     "report": {"GET": RESEARCHER},
     "report-download": {"GET": RESEARCHER},

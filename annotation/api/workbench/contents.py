@@ -5,12 +5,11 @@ from typing import Any
 from rest_framework import serializers
 
 from annotation.api.schema import ErrorDetailSerializer
-from annotation.edits import LabelContent, MarkContent, Span, VerdictContent
+from annotation.edits import LONGEST_NOTE, LabelContent, MarkContent, Span, VerdictContent
 from annotation.labels import Answer, MarkLabel, Origin, Status, Usage
 
 LARGEST = 2**31 - 2
 MOST_EDITS = 2000
-LONGEST_NOTE = 5000
 
 
 def whole_number(**options: Any) -> serializers.IntegerField:

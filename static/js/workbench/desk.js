@@ -3,7 +3,7 @@ import { bindCommands } from "./commands.js";
 import { byId, say } from "./dom.js";
 import { Panel } from "./panel.js";
 import { settings } from "./scheme.js";
-import { selectedSpan, withSummaryWords } from "./selection.js";
+import { endSelection, selectedSpan, withSummaryWords } from "./selection.js";
 import { SourceView } from "./source-view.js";
 import { SummaryView } from "./summary-view.js";
 import { spanName } from "./text.js";
@@ -158,8 +158,7 @@ export class Desk {
   #attachSelection() {
     const span = this.sheet?.current && selectedSpan(byId("source"), this.sheet.source);
     if (!span) return false;
-    getSelection().removeAllRanges();
-    byId("source").blur();
+    endSelection();
     this.#attach(span);
     return true;
   }

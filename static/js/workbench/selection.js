@@ -31,7 +31,7 @@ export function selectedSpan(container, text) {
  */
 export function withSummaryWords(sheet, { title, initial = "" }, use) {
   const selected = selectedSpan(byId("summary"), sheet.summary);
-  getSelection().removeAllRanges();
+  endSelection();
   if (selected) return use(selected);
   write("words-title", title);
   write("words-summary", sheet.summary.string);
@@ -48,4 +48,10 @@ export function withSummaryWords(sheet, { title, initial = "" }, use) {
     use(nearest);
   };
   byId("words-dialog").showModal();
+}
+
+/** Also takes the focus off the text, so that the keys are the page's again. */
+export function endSelection() {
+  getSelection().removeAllRanges();
+  if (document.activeElement.matches("[role=group]")) document.activeElement.blur();
 }

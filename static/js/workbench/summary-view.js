@@ -35,7 +35,7 @@ export class SummaryView {
     byId("marks")?.replaceChildren(
       ...entries.flatMap((e, n) => (e.isMark ? markButton(sheet, e, n) : [])),
     );
-    const chip = this.#root.querySelector(".current");
+    const chip = this.#root.querySelector(".current, .current-mark");
     if (chip && current !== this.#revealed) reveal(this.#root.parentElement, chip);
     this.#revealed = current;
   }
@@ -77,7 +77,7 @@ function paint({ node, entity, marks, here, isLast }, { current, summary }) {
     content && (content.origin ?? content.status),
     entity?.standing === "disputed" && (!content || entity.outdated) && "disputed",
     marks.length && "marked",
-    here.includes(current) && "current",
+    here.includes(current) && (current.isMark ? "current-mark" : "current"),
   ];
   set(node, "class", classes.filter(Boolean).join(" "));
   if (!entity) return;

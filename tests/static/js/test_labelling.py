@@ -34,7 +34,7 @@ def test_keyboard_alone_labels_notes_undoes_skips_and_goes_back(study, cast, ope
 
     press(page, "n")
     page.keyboard.type("The source says 40.")
-    press(page, "Enter", "4", "x")  # The X is a habit, and must not land on Bergen.
+    press(page, "Enter", "4")
     expect(page.locator("#entity")).to_have_text("Bergen")
     expect(page.locator("#source .shown")).to_have_text("Bergen")
     press(page, "e", "1", "c", "u")
@@ -87,7 +87,11 @@ def test_with_suggestions_a_correct_exact_match_takes_one_key(study, cast, open_
 
     press(page, "c")
     expect(page.locator("#entity")).to_have_text("50")
-    press(page, "4")
+    # The X is a habit, and must not land on Bergen. Sent together, however busy the machine is.
+    page.evaluate(
+        "[...'4x'].forEach((key) => dispatchEvent(new KeyboardEvent('keydown', { key })))"
+    )
+    expect(page.locator("#entity")).to_have_text("Bergen")
     expect(page.locator("#questions [aria-pressed=true]")).to_have_text(
         ["1ExactIn the source, in the same words."]
     )

@@ -11,7 +11,7 @@ from django.db.models import F
 
 from annotation.actions.assignments import team_changed
 from annotation.actions.exposure import record_exposure
-from annotation.models import Assignment, Item, Label, Membership, Role
+from annotation.models import Assignment, Item, Label, Membership, Role, User
 from benchmarks.synthetic import build_study
 from tests.support.annotator import Annotator, let_holds_run_out
 from tests.support.cast import add_item, add_summary, finish, join
@@ -261,10 +261,11 @@ def test_page_opened_by_one_person_does_not_work_as_the_next_to_sign_in(study, c
     assert not Assignment.objects.exists()
 
 
-def test_annotator_who_is_far_ahead_still_gets_begun_items_before_fresh_ones(study, cast):
+def test_annotator_who_is_far_ahead_still_gets_begun_items_before_fresh_ones(db):
     build_study("large", summaries=1000, annotators=3, labelled=False)
+    a1, a2, a3 = User.objects.order_by("username")
     items = list(Item.objects.values_list("pk", flat=True))
-    for annotator, share in ((cast.a1, items[:900]), (cast.a2, items[:600])):
+    for annotator, share in ((a1, items[:900]), (a2, items[:600])):
         done = (Assignment(item_id=pk, annotator=annotator, state="done") for pk in share)
         Assignment.objects.bulk_create(done)
         Item.objects.filter(pk__in=share).update(places_taken=F("places_taken") + 1)
@@ -272,6 +273,6 @@ def test_annotator_who_is_far_ahead_still_gets_begun_items_before_fresh_ones(stu
     def given(user):
         return Assignment.objects.get(pk=Annotator(user, "large").next()["id"]).item_id
 
-    assert given(cast.a3) in items[:600]
-    assert given(cast.a2) in items[600:900]
-    assert given(cast.a1) in items[900:]
+    assert given(a3) in items[:600]
+    assert given(a2) in items[600:900]
+    assert given(a1) in items[900:]
