@@ -11,7 +11,8 @@ from pathlib import Path
 
 from benchmarks import synthetic
 
-_REPEATS = 3
+_REPEATS = 2
+_LINE = "{:<26}{:>8}{:>14}{:>7}{:>14}{:>10}"
 
 
 def main() -> None:
@@ -23,7 +24,8 @@ def main() -> None:
     with synthetic.temporary_site(arguments.database_url) as home:
         for size in sizes:
             synthetic.build_study(f"s{size}", size)
-        print(f"{'':<26}{sizes[0]:>9,}{sizes[1]:>9,}{'ratio':>7}{'peak MB':>14}{'queries':>10}")
+        print(f"Pairs are of {sizes[0]:,} / {sizes[1]:,} summaries; seconds, of the larger.")
+        print(_LINE.format("", "seconds", "CPU seconds", "ratio", "peak MB", "queries"))
         for name, labels in _exports():
             tasks = [partial(_export, f"s{n}", name, labels, home / f"{n}.{name}") for n in sizes]
             _measure(f"export {name} {labels}", tasks)
@@ -68,17 +70,19 @@ def _rows(home: Path, count: int, entities: bool) -> Path:
 
 
 def _measure(title: str, tasks: Sequence[Callable[[], None]]) -> None:
-    small, large = (min(_seconds(task) for _ in range(_REPEATS)) for task in tasks)
+    (_, small), (wall, large) = (min(_seconds(task) for _ in range(_REPEATS)) for task in tasks)
     costs = [_memory_and_queries(task) for task in tasks]
     memory = " / ".join(f"{peak / 1e6:.1f}" for peak, _ in costs)
     queries = " / ".join(str(count) for _, count in costs)
-    print(f"{title:<26}{small:>8.2f}s{large:>8.2f}s{large / small:>7.1f}{memory:>14}{queries:>10}")
+    cells = f"{wall:.2f}", f"{small:.2f} / {large:.2f}", f"{large / small:.1f}", memory, queries
+    print(_LINE.format(title, *cells), flush=True)
 
 
-def _seconds(task: Callable[[], None]) -> float:
-    start = time.perf_counter()
+def _seconds(task: Callable[[], None]) -> tuple[float, float]:
+    """By the clock, and of this process's CPU, which other load on the machine changes less."""
+    wall, cpu = time.perf_counter(), time.process_time()
     task()
-    return time.perf_counter() - start
+    return time.perf_counter() - wall, time.process_time() - cpu
 
 
 def _memory_and_queries(task: Callable[[], None]) -> tuple[int, int]:

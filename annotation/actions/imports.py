@@ -1,6 +1,6 @@
 """Reads files into a study: all or nothing, and nothing twice."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +26,9 @@ from annotation.formats.records import Record
 from annotation.models import Study
 from pipeline.errors import NehrError
 
+Progress = Callable[[int], object]
+"""Told how many more rows have been stored."""
+
 _BATCH_ROWS = 500
 _BATCH_CHARACTERS = 8_000_000
 
@@ -39,28 +42,27 @@ class ImportResult:
 
 
 def import_files(
-    study: Study, files: Iterable[Path | InputFile], overrides: Overrides | None = None
+    study: Study,
+    files: Iterable[Path | InputFile],
+    overrides: Overrides | None = None,
+    progress: Progress | None = None,
 ) -> ImportResult:
     reader = Reader(overrides)
     with _all_or_nothing(study):
         importer = _Importer(study)
         for file in files:
-            importer.add(reader.read(file))
+            importer.add(reader.read(file), progress)
         for settings in reader.snapshots:
             adopt_settings(study, settings)
     return ImportResult(importer.added, reader.layouts, reader.skipped)
 
 
-def import_records(study: Study, records: Iterable[Record]) -> Additions:
-    with _all_or_nothing(study):
-        importer = _Importer(study)
-        importer.add(records)
-    return importer.added
-
-
 @transaction.atomic
 def import_into(
-    slug: str, files: Iterable[Path | InputFile], overrides: Overrides | None = None
+    slug: str,
+    files: Iterable[Path | InputFile],
+    overrides: Overrides | None = None,
+    progress: Progress | None = None,
 ) -> ImportResult:
     """Creates the study if it is new, unless the import fails."""
     try:
@@ -68,7 +70,7 @@ def import_into(
         study = study or create_study(slug)
     except Conflict:  # Another import was first.
         study = Study.objects.get(slug=slug)
-    return import_files(study, files, overrides)
+    return import_files(study, files, overrides, progress)
 
 
 @contextmanager
@@ -89,13 +91,15 @@ class _Importer:
         self._people = People(self.added)
         self._seen: set[int] = set()
 
-    def add(self, records: Iterable[Record]) -> None:
+    def add(self, records: Iterable[Record], progress: Progress | None) -> None:
         provenance = Provenance(self.study)
         for batch in _batches(records):
             if batch[0].study:
                 with located(batch[0].place):
                     provenance = Provenance(self.study, batch[0].study)
             self._store(batch, provenance)
+            if progress:
+                progress(len(batch))
 
     def _store(self, batch: list[Record], provenance: Provenance) -> None:
         for record in batch:

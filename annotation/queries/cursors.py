@@ -47,5 +47,5 @@ def _chunks(rows: QuerySet[Any, Any]) -> Iterator[list[Row]]:
         yield from iter(lambda: cursor.fetchmany(500), [])
     finally:
         # An abandoned export's transaction, and with it the cursor, may have ended first.
-        with suppress(Error, connection.Database.Error):
+        with suppress(Error), connection.wrap_database_errors:
             cursor.close()

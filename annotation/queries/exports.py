@@ -87,7 +87,7 @@ def _finished(study: Study, labels: Labels) -> QuerySet[Summary]:
         others = Q(item__finished=True)  # Imported with verdicts alone.
     else:
         read = Reading.objects.filter(summary=OuterRef("pk"))
-        others = Q(Exists(read)) | Q(metadata__has_key=FAITHBENCH)
+        others = Q(Exists(read)) | Q(**{f"metadata__{FAITHBENCH}__has_key": "sample_id"})
     counting = Q(item=None) | Q(item__kind=Item.Kind.STUDY)
     return study.summaries.filter(counting, Q(Exists(done)) | others)
 

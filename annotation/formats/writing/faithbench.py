@@ -58,10 +58,11 @@ def _sample(record: Record, labels: Labels, sample_ids: _Numbers, annot_ids: _Nu
     summary, source = record.summary, record.document.source
     assert summary is not None
     metadata = in_key_order(dict(summary.metadata))
-    imported = metadata.pop(FAITHBENCH, None)
-    own_keys = imported if isinstance(imported, dict) else {}
+    kept = metadata.get(FAITHBENCH)
+    imported = isinstance(kept, dict) and "sample_id" in kept  # Not a column of that name.
+    own_keys = metadata.pop(FAITHBENCH) if imported else {}
     sample_id = sample_ids.of(own_keys.get("sample_id"))
-    if imported is None:
+    if not imported:
         metadata |= {"summarizer": summary.system, "document_id": record.document.id}
         metadata.setdefault("raw_sample_id", sample_id)
     marks = _final_marks(summary) if labels is Labels.FINAL else _all_marks(summary)

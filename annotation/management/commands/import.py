@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
+from tqdm import tqdm
 
 from annotation.actions.imports import import_into
 from annotation.formats.reading.columns import parse_overrides
@@ -30,7 +31,9 @@ class Command(NehrCommand):
         )
 
     def handle(self, *, study: str, files: list[Path], mapping: list[str], **_: Any) -> None:
-        result = import_into(study, files, parse_overrides(mapping))
+        # Shown only at a terminal, and only if the import takes a while.
+        with tqdm(desc="Importing", unit=" rows", delay=1, leave=False, disable=None) as bar:
+            result = import_into(study, files, parse_overrides(mapping), bar.update)
         for line in describe_reading(result.layouts, result.skipped):
             self.tell(line)
         self.stdout.write(f"{study}: {result.added.describe()}")

@@ -226,7 +226,7 @@ class TestFaithBench:
         }
 
     def test_leaves_out_what_it_would_wrongly_call_consistent(self, study, cast):
-        add_summary(study)
+        add_summary(study, metadata={"faithbench": "yes"})
         add_item(study)
         held = finish(add_item(study), cast.a1, *WRONG_NUMBER)
         Assignment.objects.filter(pk=held.pk).update(state="held")
