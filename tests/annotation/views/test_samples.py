@@ -33,6 +33,13 @@ def test_summaries_of_an_unnamed_system_can_be_chosen(study, cast):
     assert study.items.get().summary == unnamed
 
 
+def test_command_in_a_message_is_set_as_code_and_markup_in_a_name_stays_text(study, cast):
+    add_summary(study, system="<b>x</b>", entities=(), scored=False)
+    client = client_of(cast.admin)
+    assert "<code>nehr run ferries --score-only</code>" in client.get(f"{PAGE}?design=all").text
+    assert "<b>" not in client.get(f"{PAGE}?design=paired").text
+
+
 @pytest.mark.browser
 def test_admin_previews_draws_and_takes_back(shared_site, study, cast, open_page):
     for _ in range(5):
