@@ -1,7 +1,8 @@
 """Stores what the pipeline found. Nothing here changes what people may have judged."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import groupby
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from pipeline import method
 
 _MATCH_FIELDS = ["match", "rule", "source_start", "source_end"]
+_SCORE_FIELDS = ["nehr", "nehr_exact", "rouge1", "rouge2", "rouge_l", "entailment"]
+_BATCH = 100
 
 
 def score_given_entities(summaries: QuerySet[Summary]) -> int:
@@ -28,22 +31,19 @@ def score_given_entities(summaries: QuerySet[Summary]) -> int:
     """
     from pipeline.matching import Source  # Late, so that the web process starts without it.
 
-    waiting = summaries.filter(scored=False, entities_given=True)
-    rows = waiting.order_by("document", "pk").values_list("document", "pk")
-    count = 0
-    for document_id, group in groupby(list(rows), key=lambda row: row[0]):
-        document = Document.objects.get(pk=document_id)
-        source = Source(document.source)
-        of_document = Summary.objects.filter(pk__in=[pk for _, pk in group])
-        scores = {
-            summary.pk: score_entities(
-                source, summary.text, [entity.as_value() for entity in summary.entities.all()]
-            )
-            for summary in with_own_entities(of_document)
-        }
-        store_scores(document.study_id, None, scores)
-        count += len(scores)
-    return count
+    waiting = summaries.filter(scored=False, entities_given=True).order_by("document", "pk")
+    ids = list(waiting.values_list("pk", flat=True))
+    read = lru_cache(maxsize=1)(Source)
+    for first in range(0, len(ids), _BATCH):
+        batch = Summary.objects.filter(pk__in=ids[first : first + _BATCH]).order_by("document")
+        scores: dict[int, dict[int, ScoredSummary]] = defaultdict(dict)
+        for summary in with_own_entities(batch.select_related("document")):
+            entities = [entity.as_value() for entity in summary.entities.all()]
+            source = read(summary.document.source)
+            scores[summary.study_id][summary.pk] = score_entities(source, summary.text, entities)
+        for study_id, of_study in scores.items():
+            store_scores(study_id, None, of_study)
+    return len(ids)
 
 
 @transaction.atomic
@@ -54,12 +54,15 @@ def store_scores(study_id: int, run: Run | None, scores: Mapping[int, ScoredSumm
     summaries = Summary.objects.filter(pk__in=scores)
     keeping = set(summaries.filter(keeps_its_entities()).values_list("pk", flat=True))
     items = set(summaries.filter(item__isnull=False).values_list("pk", flat=True))
-    for summary in with_own_entities(summaries):
+    rows = list(with_own_entities(summaries))
+    rematched: list[Entity] = []
+    for summary in rows:
         scored, frozen = scores[summary.pk], summary.pk in items
         fields = _measures(scored)
         if not (frozen and summary.scored):
             if summary.pk in keeping:
-                matches = _store_matches(summary, scored, frozen)
+                rematched += _set_matches(summary, scored, frozen)
+                matches = [MatchKind(entity.match) for entity in summary.entities.all()]
             else:
                 matches = _replace_entities(summary, scored)
             fields |= _risks(matches)
@@ -67,7 +70,8 @@ def store_scores(study_id: int, run: Run | None, scores: Mapping[int, ScoredSumm
         for name, value in fields.items():
             if not frozen or getattr(summary, name) is None:
                 setattr(summary, name, value)
-        summary.save(update_fields=[*fields, "scored", "scored_in"])
+    _update(Entity, rematched, _MATCH_FIELDS)
+    _update(Summary, rows, [*_SCORE_FIELDS, "scored", "scored_in"])
 
 
 def store_candidates(run: Run, document: Document, selection: "method.Selection") -> None:
@@ -133,15 +137,21 @@ def _candidate_row(
     )
 
 
-def _store_matches(summary: Summary, scored: ScoredSummary, frozen: bool) -> list[MatchKind]:
+def _set_matches(summary: Summary, scored: ScoredSummary, frozen: bool) -> list[Entity]:
+    """Gives the entities that it changed, unsaved."""
     found = {matched.entity: matched.match for matched in scored.entities}
-    entities = list(summary.entities.all())
-    changed = [entity for entity in entities if not (frozen and entity.match)]
+    changed = [entity for entity in summary.entities.all() if not (frozen and entity.match)]
     for entity in changed:
         for name, value in _match_fields(found[entity.as_value()]).items():
             setattr(entity, name, value)
-    Entity.objects.bulk_update(changed, _MATCH_FIELDS, batch_size=200)
-    return [MatchKind(entity.match) for entity in entities]
+    return changed
+
+
+def _update(model: type[Entity] | type[Summary], rows: list[Any], fields: list[str]) -> None:
+    """An upsert of rows that exist, which is much quicker than the CASEs of `bulk_update`."""
+    model.objects.bulk_create(
+        rows, update_conflicts=True, unique_fields=["pk"], update_fields=fields
+    )
 
 
 def _replace_entities(summary: Summary, scored: ScoredSummary) -> list[MatchKind]:
