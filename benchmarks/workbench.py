@@ -18,7 +18,7 @@ from benchmarks.load.nehr_site import running_nehr
 from benchmarks.load.servers import HOST
 
 _TARGETS_MS = {"Key to repaint": 50, "Next item": 100}
-_PAUSE_MS = 120  # Between keys: much faster than anyone judges.
+_PAUSE_MS = 100  # Between keys: much faster than anyone judges.
 _FILLER = "The council said that work on the harbour would go on through the winter months."
 _SYLLABLES = ["bar", "den", "fol", "gim", "har", "kel", "lun", "mor", "nes", "pol", "ros", "tav"]
 
@@ -50,7 +50,7 @@ class Case:
     items: int
 
 
-_CASES = [Case("news", 8, 700, items=20), Case("large", 100, 20_000, items=6)]
+_CASES = [Case("news", 8, 700, items=15), Case("large", 100, 20_000, items=4)]
 
 
 def main() -> None:

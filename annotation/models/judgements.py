@@ -1,3 +1,5 @@
+from typing import ClassVar
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -39,7 +41,7 @@ class Judgement(models.Model):
 
     class Meta:
         abstract = True
-        constraints: list[models.BaseConstraint] = [
+        constraints: ClassVar[list[models.BaseConstraint]] = [
             models.CheckConstraint(name="%(class)s_is_possible", condition=_possible_answer()),
             span_or_null("corrected_start", "corrected_end"),
         ]

@@ -84,8 +84,8 @@ def disputes(study: Study, user: User, wanted: DisputeFilter) -> QuerySet[Entity
     elif wanted.standing is Standing.SETTLED:
         entities = entities.filter(verdict__isnull=False)
     if wanted.annotator:
-        theirs = _labels().filter(assignment__annotator__username=wanted.annotator)
-        entities = entities.filter(Exists(theirs))
+        theirs = counted_labels().filter(assignment__annotator__username=wanted.annotator)
+        entities = entities.filter(pk__in=theirs.values("entity"))
     order = ["summary", "start", "pk"]
     if wanted.show in (Show.ALL, Show.UNFINISHED):
         return entities.alias(disputed=_disputed()).order_by("-disputed", *order)
