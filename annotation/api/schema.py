@@ -30,7 +30,7 @@ class BearerScheme(OpenApiAuthenticationExtension):
 
 
 class Schema(AutoSchema):
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         return ""  # Docstrings are for maintainers; `extend_schema` says what users need.
 
     def get_operation(self, *args: Any, **kwargs: Any) -> dict[str, Any] | None:
