@@ -116,11 +116,15 @@ def readings_of(item: JudgedItem, basis: Basis, *, independent: bool = False) ->
     A verdict stands in for an answer, unless only `independent` labels are asked for.
     """
     readings: dict[str, list[Severity]] = {name: [] for name in readers_of(item, basis)}
+    if independent and basis is Basis.ENTITIES:
+        for entity in item.entities:
+            for name in _without_answer(entity.outcome, item.readers):
+                readings.pop(name, None)  # Their silence doesn't say that it is consistent.
     for mark in item.marks:
         if mark.annotator in readings:
             readings[mark.annotator] += map(_mark_severity, mark.labels)
     for entity in item.entities:
-        for annotator, severity in entity_severities(entity.outcome, independent):
+        for annotator, severity in entity_severities(entity.outcome, item.readers, independent):
             if annotator in readings:
                 readings[annotator].append(severity)
     return readings
@@ -131,12 +135,20 @@ def _mark_severity(label: MarkLabel) -> Severity:
 
 
 @lru_cache(maxsize=4096)
-def entity_severities(outcome: Outcome, independent: bool) -> list[tuple[str, Severity]]:
-    answers = (
-        (label.annotator, label.independent if independent else outcome.verdict or label.answer)
-        for label in outcome.labels
-    )
-    return [(name, s) for name, answer in answers if answer and (s := _severity(answer))]
+def entity_severities(
+    outcome: Outcome, readers: tuple[str, ...], independent: bool
+) -> list[tuple[str, Severity]]:
+    answers = {j.annotator: j.independent if independent else j.answer for j in outcome.labels}
+    if outcome.verdict and not independent:
+        answers = dict.fromkeys(answers if outcome.added else (*readers, *answers), outcome.verdict)
+    return [(name, s) for name, answer in answers.items() if answer and (s := _severity(answer))]
+
+
+@lru_cache(maxsize=4096)
+def _without_answer(outcome: Outcome, readers: tuple[str, ...]) -> list[str]:
+    """Those who gave no independent answer on an entity that was put to annotators."""
+    asked = outcome.labels and not outcome.added
+    return [name for name in readers if asked and not outcome.independent_answer(name)]
 
 
 def _severity(answer: Answer) -> Severity | None:

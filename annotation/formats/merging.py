@@ -79,7 +79,7 @@ def _entity(stored: EntityRecord, new: EntityRecord, words: str, is_item: bool) 
     return replace(
         stored,
         metadata={**new.metadata, **stored.metadata},
-        to_label=stored.to_label or (new.to_label and (bool(labels) or not is_item)),
+        to_label=stored.to_label or (new.to_label and (bool(labels or verdict) or not is_item)),
         draw_chance=stored.draw_chance if is_item else new.draw_chance,
         labels=stored.labels + labels,
         verdict=verdict,
@@ -121,8 +121,10 @@ def _item(stored: ItemRecord | None, new: ItemRecord | None) -> ItemRecord | Non
         if assignment.state == AssignmentState.DONE:
             assignments[assignment.annotator.name] = replace(known, state=AssignmentState.DONE)
     item = replace(stored, assignments=tuple(assignments.values()))
-    if item == stored or item.annotators_wanted is None:
+    if item == stored:
         return item
+    if item.annotators_wanted is None:  # Where the study has annotators, they decide afterwards.
+        return replace(item, finished=stored.finished or new.finished)
     wanted = max(item.annotators_wanted, item.places_taken)
     return replace(item, annotators_wanted=wanted, finished=len(item.finishers) >= wanted)
 

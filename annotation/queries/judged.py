@@ -128,7 +128,7 @@ def _entities(
     entities, partly_asked = defaultdict(list), set()
     for pk, summary, kind, match, rule, to_label, added, chance in rows:
         given, verdict = tuple(sorted(labels.get(pk, ()))), verdicts.get(pk)
-        if to_label or (added and (given or verdict)):
+        if to_label or given or verdict:
             finished, item_chance = items[summary]
             said = outcome(given, verdict, finished, added, pk in corrected)
             weight = 1 / ((item_chance or 1) * (chance or 1))

@@ -154,10 +154,10 @@ class Summaries:
     raters: int | None = None
 
     def holds(self, item: JudgedItem, rule: BinaryRule, detectors: Sequence[Detector]) -> bool:
-        readers = readers_of(item, Basis(self.basis))
+        own = readings_of(item, Basis(self.basis), independent=True)
+        readers = own if self.annotator or self.raters else readers_of(item, Basis(self.basis))
         if len(readers) < (self.raters or 1) or not set(self.annotator) <= set(readers):
             return False
-        own = readings_of(item, Basis(self.basis), independent=True)
         return (
             (not self.system or self.system in item.systems)
             and [worst(own[name]) for name in self.annotator[: len(self.said)]] == list(self.said)

@@ -228,6 +228,6 @@ def _found_by(reader: str, item: JudgedItem, stored: Summary) -> Iterator[tuple[
             yield mark.start or 0, mark.end or 0, ", ".join(mark.labels) or "no label"
     spans = {entity.pk: (entity.start, entity.end) for entity in stored.entities.all()}
     for entity in item.entities:
-        for name, severity in entity_severities(entity.outcome, False):
+        for name, severity in entity_severities(entity.outcome, item.readers, False):
             if name == reader:
                 yield *spans[entity.id], severity

@@ -14,6 +14,7 @@ from annotation.actions.importing.bulk import insert
 from annotation.actions.importing.people import People
 from annotation.actions.importing.provenance import Provenance
 from annotation.actions.importing.recognition import Incoming
+from annotation.actions.places import annotators, settle_items_for_all
 from annotation.formats.records import AssignmentState, EntityRecord, SummaryRecord
 
 _NOTHING = SummaryRecord("")
@@ -50,6 +51,7 @@ class SummaryStore:
         self._add_items([change for change in changes if change.new.item])
         self._add_judgements([change for change in changes if change.new.item])
         self._add_marks(changes)
+        self._settle([change.item_id for change in changes if change.old.item])
 
     def _insert(self, batch: list[Incoming]) -> list[_Change]:
         values = [
@@ -157,6 +159,12 @@ class SummaryStore:
                 readings.append(ids | {"assumed": reading.assumed})
         self.added.marks += len(insert(models.Mark, marks))
         insert(models.Reading, readings)
+
+    def _settle(self, item_ids: list[int | None]) -> None:
+        """An item for all annotators waits for those of this study, whatever the file says."""
+        if item_ids and annotators(self.study.pk).exists():
+            for_all = self.study.items.filter(kind=models.Item.Kind.STUDY, annotators_wanted=None)
+            settle_items_for_all(self.study.pk, for_all.filter(pk__in=item_ids))
 
 
 def _find_ids(changes: dict[int, _Change]) -> None:

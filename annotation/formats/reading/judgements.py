@@ -132,7 +132,7 @@ def _finished_item(summary: SummaryRecord) -> ItemRecord | None:
     annotators = _annotators(summary.entities)
     selectors = summary.generation.selected_by if summary.generation else ()
     return ItemRecord(
-        annotators_wanted=len(annotators) or None,
+        annotators_wanted=len(annotators),
         finished=True,
         systems=selectors or (summary.system,),
         assignments=tuple(map(AssignmentRecord, annotators)),
