@@ -7,18 +7,9 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import dj_database_url
-from platformdirs import user_data_path
 
 from pipeline.errors import NehrError
-
-
-def home_path() -> Path:
-    """Where the state lives. Asking doesn't create it."""
-    return (
-        Path(os.environ.get("NEHR_HOME") or user_data_path("nehr", appauthor=False))
-        .expanduser()
-        .resolve()
-    )
+from pipeline.home import home_path
 
 
 def create_home() -> Path:

@@ -1,7 +1,7 @@
 """The label scheme, and how several answers become a final label."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import TypeVar
@@ -112,20 +112,33 @@ def final_label(
         return None
     if added:
         return FinalLabel(Status.ANSWERED)
-    if _majority((a.status for a in answers), len(answers)) is Status.NOT_ENTITY:
+    if majority([a.status for a in answers]) is Status.NOT_ENTITY:
         return FinalLabel(Status.NOT_ENTITY)
     return FinalLabel(
         Status.ANSWERED,
-        _majority((a.origin for a in answers), len(answers)),
-        _majority((a.usage for a in answers), len(answers)),
+        majority([a.origin for a in answers]),
+        majority([a.usage for a in answers]),
     )
 
 
+def span_labels(answer: Answer | FinalLabel) -> tuple[MarkLabel, ...]:
+    """Our two axes as FaithBench's labels; none where it would have no annotation."""
+    if answer.status is Status.UNSURE:
+        return (MarkLabel.QUESTIONABLE,)
+    if answer.origin is Origin.HALLUCINATION:
+        return MarkLabel.UNWANTED, MarkLabel.EXTRINSIC
+    if answer.usage is Usage.INCORRECT:
+        return MarkLabel.UNWANTED, MarkLabel.INTRINSIC
+    return (MarkLabel.BENIGN,) if answer.origin is Origin.INFERABLE else ()
+
+
+_Vote = TypeVar("_Vote")
 _Value = TypeVar("_Value", bound=StrEnum)
 
 
-def _majority(votes: Iterable[_Value | None], voters: int) -> _Value | None:
-    return next((value for value, count in Counter(votes).items() if 2 * count > voters), None)
+def majority(votes: Sequence[_Vote]) -> _Vote | None:
+    """The vote that more than half gave, if there is one."""
+    return next((vote for vote, count in Counter(votes).items() if 2 * count > len(votes)), None)
 
 
 def _member(kind: type[_Value], value: str | None) -> _Value | None:

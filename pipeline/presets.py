@@ -8,10 +8,9 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_data_path
-
 from pipeline.candidates import Decoding, Strategy
 from pipeline.errors import NehrError
+from pipeline.home import home_path
 from pipeline.selection import Probability
 
 DEFAULT_PRESET = "quick"
@@ -81,8 +80,7 @@ def load_presets() -> dict[str, Preset]:
     presets = _read(_BUILT_IN, {})
     if named := os.environ.get("NEHR_PRESETS"):
         return _read(Path(named).expanduser(), presets)
-    home = Path(os.environ.get("NEHR_HOME") or user_data_path("nehr"))
-    path = home.expanduser() / "presets.toml"
+    path = home_path() / "presets.toml"
     return _read(path, presets) if path.exists() else presets
 
 

@@ -3,11 +3,12 @@
 import logging
 
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from annotation import broker
 from annotation.actions.locks import lock_study
+from annotation.actions.numbering import next_number
 from annotation.database import OUTAGES
 from annotation.errors import Conflict
 from annotation.models import Job, Run, Study
@@ -32,7 +33,7 @@ def start_run(study: Study, settings: RunSettings) -> Run:
     earlier = _same_run(study, settings)
     run = earlier or Run(
         study=study,
-        number=(study.runs.aggregate(last=Max("number"))["last"] or 0) + 1,
+        number=next_number(study.runs.all()),
         configuration=settings.as_configuration(),
         fingerprint=settings.fingerprint,
     )

@@ -1,14 +1,12 @@
 """From the labels on a summary's spans to one label for the summary (Bao et al. 2025)."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
-from typing import TypeVar
 
 from annotation.agreement.judged import JudgedItem, Outcome
-from annotation.labels import Answer, MarkLabel, Origin, Status, Usage
+from annotation.labels import Answer, MarkLabel, majority, span_labels
 
 
 class Severity(StrEnum):
@@ -40,7 +38,6 @@ Readings = Mapping[str, Sequence[Severity]]
 """For each reader of a summary, the labels that they gave to parts of it."""
 
 _RANK = {severity: rank for rank, severity in enumerate(Severity)}
-_Vote = TypeVar("_Vote")
 
 
 def pool(readings: Readings, pooling: Pooling) -> Severity | None:
@@ -54,7 +51,7 @@ def pool(readings: Readings, pooling: Pooling) -> Severity | None:
     ['unwanted', 'benign', 'consistent']
     """
     if pooling is Pooling.MAJORITY:
-        return _majority([worst(labels) for labels in readings.values()])
+        return majority([worst(labels) for labels in readings.values()])
     labels = [label for given in readings.values() for label in given]
     if pooling is Pooling.WORST:
         return worst(labels)
@@ -83,7 +80,7 @@ class BinaryRule:
         True
         """
         if self.pooling is Pooling.MAJORITY:
-            return _majority([self.reached_by(worst(given)) for given in readings.values()])
+            return majority([self.reached_by(worst(given)) for given in readings.values()])
         label = pool(readings, self.pooling)
         return None if label is None else self.reached_by(label)
 
@@ -152,12 +149,4 @@ def _without_answer(outcome: Outcome, readers: tuple[str, ...]) -> list[str]:
 
 
 def _severity(answer: Answer) -> Severity | None:
-    if answer.usage is Usage.INCORRECT:
-        return Severity.UNWANTED
-    if answer.origin is Origin.INFERABLE:
-        return Severity.BENIGN
-    return Severity.QUESTIONABLE if answer.status is Status.UNSURE else None
-
-
-def _majority(votes: Sequence[_Vote]) -> _Vote | None:
-    return next((vote for vote, count in Counter(votes).items() if 2 * count > len(votes)), None)
+    return next(map(_mark_severity, span_labels(answer)), None)

@@ -42,6 +42,13 @@ class StudyView(SiteView):
         self.member = require_role(self.user, self.kwargs["slug"], *self.roles[method])
 
 
+class FileView(StudyView):
+    """The route and its parameters decide what kind of file is sent, whatever `Accept` says."""
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        return super().perform_content_negotiation(request, force=True)
+
+
 def validated(serializer: type[BaseSerializer[Any]], data: Any) -> Any:
     parsed = serializer(data=data)
     parsed.is_valid(raise_exception=True)

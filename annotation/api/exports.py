@@ -8,7 +8,7 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from annotation.api.base import StudyView, validated
+from annotation.api.base import FileView, validated
 from annotation.formats.writing.options import ExportFormat, ExportOptions, Labels
 from annotation.models import Role
 from annotation.queries.exports import faithbench_coverage
@@ -27,11 +27,8 @@ class ExportSerializer(serializers.Serializer[Any]):
     pseudonyms = serializers.BooleanField(default=False, help_text="In place of people's names.")
 
 
-class Export(StudyView):
+class Export(FileView):
     roles = {"GET": (Role.RESEARCHER,)}
-
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        return super().perform_content_negotiation(request, force=True)  # `format` decides.
 
     @extend_schema(
         summary="Download the study's data",

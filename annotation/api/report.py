@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from annotation.actions.detectors import replace_detectors
 from annotation.agreement.detectors import Detector, Direction
 from annotation.agreement.pooling import HALLUCINATED_FROM, Pooling
-from annotation.api.base import StudyView, validated
+from annotation.api.base import FileView, StudyView, validated
 from annotation.models import Role
 from annotation.queries.report import ReportOptions, study_report
 from annotation.reporting.writers import FORMATS, WRITERS
@@ -57,13 +57,6 @@ class DetectorSerializer(serializers.Serializer[Any]):
 
 class DetectorListSerializer(serializers.Serializer[Any]):
     detectors = serializers.ListField(child=DetectorSerializer(), max_length=100)
-
-
-class FileView(StudyView):
-    """The route and its parameters decide what kind of file is sent, whatever `Accept` says."""
-
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        return super().perform_content_negotiation(request, force=True)
 
 
 class Report(FileView):

@@ -11,6 +11,7 @@ from django.db.models import Count, Min
 from annotation.errors import NotFound
 from annotation.models import Job, Run, Study
 from annotation.queries.workers import live_workers
+from annotation.wording import counted
 
 _RECENT_JOBS = 20
 _CAUSES_SHOWN = 20
@@ -72,7 +73,9 @@ class Failure:
 def numbered_run(study: Study, number: int) -> Run:
     if run := study.runs.filter(number=number).first():
         return run
-    raise NotFound(f'The study "{study.slug}" has no run {number}.')
+    known = ", ".join(map(str, study.runs.order_by("number").values_list("number", flat=True)))
+    advice = f"Its runs are: {known}." if known else "It has no run yet."
+    raise NotFound(f'The study "{study.slug}" has no run {number}. {advice}')
 
 
 def progress_of(run: Run) -> Progress:
@@ -117,7 +120,7 @@ def why_waiting(run: Run, progress: Progress) -> str:
     others = Job.objects.exclude(run=run)
     ahead = others.filter(state=Job.State.QUEUED, pk__lt=first).count()
     if ahead := ahead + others.filter(state=Job.State.RUNNING).count():
-        return f"Waiting behind {ahead:,} {'job' if ahead == 1 else 'jobs'} of other runs."
+        return f"Waiting behind {counted(ahead, 'job')} of other runs."
     return ""
 
 

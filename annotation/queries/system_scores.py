@@ -7,8 +7,8 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from annotation.agreement.detectors import read_score
 from annotation.agreement.judged import ScoredSummary, System
-from annotation.errors import NotFound
 from annotation.models import Item, Run, Selection, Study, Summary
+from annotation.queries.runs import numbered_run
 from annotation.wording import UNNAMED
 from pipeline.selection import Selector
 
@@ -32,13 +32,7 @@ def runs_with_picks(study: Study) -> QuerySet[Run]:
 
 def reported_run(study: Study, number: int | None) -> Run | None:
     """That run, or else the latest that generated anything."""
-    if number is None:
-        return runs_with_picks(study).first()
-    if run := study.runs.filter(number=number).first():
-        return run
-    known = ", ".join(map(str, study.runs.order_by("number").values_list("number", flat=True)))
-    advice = f"Its runs are: {known}." if known else "It has no run yet."
-    raise NotFound(f'Study "{study.slug}" has no run {number}. {advice}')
+    return runs_with_picks(study).first() if number is None else numbered_run(study, number)
 
 
 def imported_summaries(study: Study) -> QuerySet[Summary]:

@@ -1,6 +1,5 @@
 """The Data page, and a document's page."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from django.conf import settings
@@ -13,7 +12,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from annotation.actions.uploads import keep_upload
 from annotation.errors import http_status
 from annotation.formats import limits
-from annotation.formats.records import FAITHBENCH, EntityRecord, SummaryRecord
+from annotation.formats.records import FAITHBENCH, SummaryRecord
 from annotation.models import Role
 from annotation.queries.access import Member
 from annotation.queries.documents import (
@@ -24,6 +23,7 @@ from annotation.queries.documents import (
     summary_records,
 )
 from annotation.views.access import study_page
+from annotation.views.pieces import cut_at_entities
 from pipeline.errors import NehrError
 
 _DOCUMENTS_A_PAGE = 50
@@ -74,15 +74,6 @@ def document(request: HttpRequest, member: Member, document_id: int) -> HttpResp
 
 def _card(summary: SummaryRecord) -> dict[str, Any]:
     metadata = sorted(pair for pair in summary.metadata.items() if pair[0] != FAITHBENCH)
-    return {"summary": summary, "pieces": list(_pieces(summary)), "metadata": metadata}
-
-
-def _pieces(summary: SummaryRecord) -> Iterator[tuple[str, EntityRecord | None]]:
-    """The text, cut at its entities. Of two that overlap, the first is shown."""
-    end = 0
-    for entity in sorted(summary.own_entities, key=lambda e: (e.start, -e.end)):
-        if entity.start >= end:
-            yield summary.text[end : entity.start], None
-            yield summary.text[entity.start : entity.end], entity
-            end = entity.end
-    yield summary.text[end:], None
+    entities = sorted(summary.own_entities, key=lambda entity: (entity.start, -entity.end))
+    pieces = list(cut_at_entities(summary.text, entities))
+    return {"summary": summary, "pieces": pieces, "metadata": metadata}

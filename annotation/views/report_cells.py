@@ -1,7 +1,6 @@
 """Lists of the entities and summaries behind a cell of the report."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 from typing import Any
 
 from django import forms
@@ -37,6 +36,7 @@ from annotation.reporting.subsets import (
 )
 from annotation.reporting.table import short_name
 from annotation.views.access import study_page
+from annotation.views.pieces import Pieces, marked
 from annotation.views.report import choice, number, parameters, report_options
 from pipeline.entities import MatchKind
 
@@ -131,7 +131,7 @@ def system(request: HttpRequest, member: Member) -> HttpResponse:
     subset = SystemSummaries(**parameters(SystemForm, request))
     page = _page(request, report_cells.system_summaries(member, subset))
     rows = [
-        (s, _pieces(s.text, [(e.start, e.end) for e in s.tagged if e.match == MatchKind.NONE]))
+        (s, marked(s.text, [(e.start, e.end) for e in s.tagged if e.match == MatchKind.NONE]))
         for s in page
     ]
     return _list(request, "system", subset, page, rows, 0)
@@ -163,16 +163,7 @@ def _shown_names(usernames: Iterable[str]) -> dict[str, str]:
     return {user.username: short_name(user.shown_name) for user in users}
 
 
-def _pieces(text: str, spans: Sequence[tuple[int, int]]) -> list[tuple[str, bool]]:
-    """The text in runs, each with whether a span covers it."""
-    cuts = sorted({0, len(text), *(edge for span in spans for edge in span)})
-    return [
-        (text[left:right], any(start <= left < end for start, end in spans))
-        for left, right in pairwise(cuts)
-    ]
-
-
-def _excerpt(text: str, start: int, end: int) -> list[tuple[str, bool]]:
+def _excerpt(text: str, start: int, end: int) -> Pieces:
     before, after = text[:start], text[end:]
     return [
         (f"…{before[-_CONTEXT:]}" if len(before) > _CONTEXT else before.lstrip(), False),
@@ -187,7 +178,7 @@ def _entity_row(placed: Placed, stored: Any, names: dict[str, str]) -> dict[str,
     evidence = None
     if stored.source_start is not None:
         end = stored.lead + stored.source_end - stored.source_start
-        evidence = _pieces(stored.evidence, [(stored.lead, end)])
+        evidence = marked(stored.evidence, [(stored.lead, end)])
     return {
         "entity": stored,
         "systems": placed.item.systems,
@@ -213,7 +204,7 @@ def _summary_row(
         "systems": item.systems,
         "label": f"{pooling}: {pool(readings, pooling) or UNRESOLVED}",
         "score": (subset.detector, item.scores[subset.detector]) if subset.detector else None,
-        "text": _pieces(stored.text, spans),
+        "text": marked(stored.text, spans),
         "readers": [
             (names[name], [(stored.text[start:end], said) for start, end, said in own])
             for name, own in found.items()

@@ -7,7 +7,6 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.template.defaultfilters import pluralize
 
 from annotation.actions import runs as actions
 from annotation.errors import Forbidden
@@ -18,6 +17,7 @@ from annotation.queries.candidates import documents_of, picks_of
 from annotation.queries.workers import live_workers, workers_with_state
 from annotation.run_settings import MAX_SEED, RunSettings
 from annotation.views.access import study_page
+from annotation.wording import counted
 from pipeline.errors import NehrError
 from pipeline.presets import DEFAULT_PRESET, Preset, load_presets
 from pipeline.selection import Selector
@@ -108,14 +108,14 @@ def run(request: HttpRequest, member: Member, number: int) -> HttpResponse:
 @study_page(Role.ADMIN, methods=("POST",))
 def cancel(request: HttpRequest, member: Member, number: int) -> HttpResponse:
     count = actions.cancel_run(queries.numbered_run(member.study, number))
-    messages.info(request, f"{count:,} job{pluralize(count)} cancelled. What was done is kept.")
+    messages.info(request, f"{counted(count, 'job')} cancelled. What was done is kept.")
     return redirect("run", member.study.slug, number)
 
 
 @study_page(Role.ADMIN, methods=("POST",))
 def retry(request: HttpRequest, member: Member, number: int) -> HttpResponse:
     count = actions.retry_run(queries.numbered_run(member.study, number))
-    messages.info(request, f"{count:,} job{pluralize(count)} queued again.")
+    messages.info(request, f"{counted(count, 'job')} queued again.")
     return redirect("run", member.study.slug, number)
 
 

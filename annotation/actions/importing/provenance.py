@@ -3,9 +3,10 @@
 from dataclasses import asdict
 from typing import Any
 
-from django.db.models import Max, QuerySet
+from django.db.models import QuerySet
 
 from annotation.actions.detectors import adopt_settings
+from annotation.actions.numbering import next_number
 from annotation.formats.records import StudyRecord, SummaryRecord
 from annotation.formats.snapshot import SnapshotSettings
 from annotation.models import Run, Sample, Study
@@ -45,7 +46,7 @@ class Provenance:
         if name not in self._named:
             runs, configuration = self._study.runs.all(), {"name": name}
             self._named[name] = runs.filter(configuration=configuration).first() or runs.create(
-                study=self._study, number=_next_number(runs), configuration=configuration
+                study=self._study, number=next_number(runs), configuration=configuration
             )
         return self._named[name]
 
@@ -62,11 +63,7 @@ class Provenance:
             if getattr(row, telling) == fields[telling] and row not in taken:
                 return row
         if stored.filter(number=fields["number"]).exists():
-            fields["number"] = _next_number(stored)
+            fields["number"] = next_number(stored)
         row = stored.create(study=self._study, **fields)
         stored.filter(pk=row.pk).update(created_at=fields["created_at"])  # `create` stamps it anew.
         return row
-
-
-def _next_number(stored: QuerySet[Any]) -> int:
-    return (stored.aggregate(last=Max("number"))["last"] or 0) + 1

@@ -16,18 +16,7 @@ from annotation.formats.records import (
 from annotation.formats.writing.finals import final_person, is_asked
 from annotation.formats.writing.native import Json, compact_json, in_key_order, person_keys
 from annotation.formats.writing.options import Labels
-from annotation.labels import Answer, FinalLabel, MarkLabel, Origin, Status, Usage
-
-
-def span_labels(answer: Answer | FinalLabel) -> tuple[MarkLabel, ...]:
-    """Our two axes as FaithBench's labels; none where it would have no annotation."""
-    if answer.status is Status.UNSURE:
-        return (MarkLabel.QUESTIONABLE,)
-    if answer.origin is Origin.HALLUCINATION:
-        return MarkLabel.UNWANTED, MarkLabel.EXTRINSIC
-    if answer.usage is Usage.INCORRECT:
-        return MarkLabel.UNWANTED, MarkLabel.INTRINSIC
-    return (MarkLabel.BENIGN,) if answer.origin is Origin.INFERABLE else ()
+from annotation.labels import Answer, FinalLabel, span_labels
 
 
 def faithbench_text(records: Iterable[Record], labels: Labels) -> Iterator[str]:

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 from django.db import close_old_connections
-from django.template.defaultfilters import pluralize
 
 from annotation.actions.runs import AllScored, start_run
 from annotation.broker import check_broker
@@ -18,6 +17,7 @@ from annotation.queries.access import find_study
 from annotation.queries.runs import Progress, failures_of, progress_of, why_waiting
 from annotation.queries.workers import live_workers
 from annotation.run_settings import RunSettings
+from annotation.wording import counted
 from annotation.workers.children import ChildWorkers
 from annotation.workers.sweeper import Sweeper
 from pipeline.errors import NehrError
@@ -74,7 +74,7 @@ class Command(NehrCommand):
             raise NehrError("The study was deleted during the run.")
         if cut := run.jobs.exclude(notice="").count():
             self.tell(
-                f"{cut:,} source{pluralize(cut)} ran past what the generator can read, so it saw "
+                f"{counted(cut, 'source')} ran past what the generator can read, so it saw "
                 "only the start. Entities were matched in the whole text."
             )
         for failure in failures_of(run):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from annotation.models import Entity, Summary
+from annotation.views.pieces import Pieces
 from pipeline.entities import MatchKind
 from pipeline.matching import RULES, Source
 from pipeline.matching.evidence import EvidenceKind, find_evidence
@@ -16,8 +17,8 @@ _NEAREST = 3
 class Reason:
     entity: Entity
     explanation: str
-    excerpt: list[tuple[str, bool]]
-    """The match in its place in the source, in runs, each with whether it is the match."""
+    excerpt: Pieces
+    """The match in its place in the source."""
 
 
 class Reasons:
@@ -54,7 +55,7 @@ class Reasons:
     def _source(self) -> Source:
         return Source(self._text)
 
-    def _excerpt(self, entity: Entity) -> list[tuple[str, bool]]:
+    def _excerpt(self, entity: Entity) -> Pieces:
         start, end = entity.source_start, entity.source_end
         if start is None or end is None:
             return []

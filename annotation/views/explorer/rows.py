@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from annotation.models import Summary
+from annotation.views.pieces import cut_at_entities
 from pipeline.rouge import Rouge
 
 if TYPE_CHECKING:
@@ -44,12 +45,8 @@ class Row:
     @property
     def pieces(self) -> list[tuple[str, str]]:
         """The text in runs, each with the match of the entity that it is, or with none."""
-        text, pieces, end = self.summary.text, [], 0
-        for entity in self.summary.entities.all():
-            if entity.start >= end:  # Given entities may overlap; the reasons list them all.
-                pieces += [(text[end : entity.start], ""), (entity.text, entity.match)]
-                end = entity.end
-        return [*pieces, (text[end:], "")]
+        pieces = cut_at_entities(self.summary.text, self.summary.entities.all())
+        return [(words, entity.match if entity else "") for words, entity in pieces]
 
 
 def distinct_rows(
