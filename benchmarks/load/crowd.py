@@ -17,6 +17,7 @@ from benchmarks.synthetic import ENTITIES_A_SUMMARY
 
 ANNOTATORS = 50
 _STUDY = "crowd"
+_GIVE_UP_SECONDS = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +111,9 @@ def _work(annotator: Annotator, start: float, seconds: int) -> _Diary:
         except (Refused, OSError) as error:
             diary.errors.append(str(error))
         diary.waits.append(time.perf_counter() - due)
+        if diary.waits[-1] > _GIVE_UP_SECONDS:
+            diary.errors.append(f"An annotator gave up, {_GIVE_UP_SECONDS} seconds behind.")
+            break
     return diary
 
 
