@@ -133,7 +133,8 @@ def _summary(
     listed = native.get("item") is not None
     entities = values.parts(spans, "entities", "entity", lambda e: _entity(e, source, text, listed))
     _check_added_once(entities)
-    scores = _scores(native, entities)
+    names_nothing = spans["entities"] == [] and "nehr" in row and "entities_from" not in native
+    scores = _scores(native, entities, names_nothing)
     if scores is None:
         extra = extra | {key: native[key] for key in ("nehr", "nehr_exact") if key in native}
     system = columns.fields.get(Field.SYSTEM)
@@ -187,10 +188,10 @@ def _check_added_once(entities: tuple[EntityRecord, ...]) -> None:
         raise NehrError("two added entities have the same span")
 
 
-def _scores(native: Keys, entities: tuple[EntityRecord, ...]) -> Scores | None:
+def _scores(native: Keys, entities: tuple[EntityRecord, ...], names_nothing: bool) -> Scores | None:
     """A summary is scored once each of its entities has a match."""
     matches = [entity.match for entity in entities if not entity.added]
-    if not all(matches) or not values.flag(native, "scored", bool(matches)):
+    if not all(matches) or not values.flag(native, "scored", bool(matches) or names_nothing):
         return None
     kinds = [match.kind for match in matches if match]
     stated, stated_exact = (values.number(native, key, 0, 100) for key in ("nehr", "nehr_exact"))

@@ -150,3 +150,10 @@ def test_a_verdict_on_an_unlabelled_entity_counts_for_the_summarys_label(study, 
     bring(with_verdict_on_three(row(oslo=[label("a1", "exact correct")])))
     (findings,) = report_of(study)["summaries"]
     assert findings["pooled"]["worst"]["unwanted"] == 1
+
+
+def test_a_scored_line_without_entities_counts_among_its_systems_summaries(study, bring):
+    invented = row(entities=[{"start": 9, "end": 10, "match": "none"}], nehr=100.0)
+    bring(invented, row(id="d2", entities=[], nehr=None))
+    (bart,) = report_of(study)["systems"]
+    assert (bart["without_entities"], bart["hallucinated_summaries"]["value"]) == (1, 50.0)
