@@ -11,6 +11,7 @@ from annotation.agreement.detectors import FAITHBENCH, NEHR, Detector, read_scor
 from annotation.agreement.pooling import BinaryRule, Severity
 from annotation.formats.reading.reader import read_records
 from annotation.formats.records import MarkRecord, SummaryRecord
+from benchmarks.tables import print_table
 from benchmarks.xent import (
     PARTS,
     Article,
@@ -19,7 +20,6 @@ from benchmarks.xent import (
     is_in,
     judge,
     print_detection,
-    print_table,
     read_xent,
     with_interval,
 )

@@ -9,7 +9,8 @@ from collections.abc import Callable, Sequence
 from itertools import cycle, islice
 from pathlib import Path
 
-from benchmarks.xent import Article, Outcome, print_detection, print_table, read_xent
+from benchmarks.tables import print_table
+from benchmarks.xent import Article, Outcome, print_detection, read_xent
 from pipeline.entities import Entity, MatchKind
 from pipeline.errors import NehrError
 from pipeline.matching import Source

@@ -9,6 +9,7 @@ from annotation.agreement.bootstrap import Bootstrap
 from annotation.agreement.classification import Classification, classify
 from annotation.agreement.estimates import Estimate
 from annotation.formats.reading.reader import read_records
+from benchmarks.tables import print_table
 from pipeline.entities import Entity
 from pipeline.errors import NehrError
 
@@ -73,12 +74,6 @@ def with_interval(estimate: Estimate) -> str:
     if estimate.value is None or estimate.interval is None:
         return estimate.undefined or estimate.warning or ""
     return "{:.3f} ({:.3f} to {:.3f})".format(estimate.value, *estimate.interval)
-
-
-def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    for row in (header, ["---"] * len(header), *rows):
-        print("|", " | ".join(map(str, row)), "|")
-    print()
 
 
 def print_detection(methods: dict[str, list[Outcome]]) -> None:

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import QuerySet
 
 from annotation.actions.locks import lock_study
+from annotation.actions.numbering import next_number
 from annotation.actions.scores import score_given_entities
 from annotation.errors import Conflict
 from annotation.models import Assignment, Entity, Item, Sample, Study
@@ -80,7 +81,7 @@ def _in_batches(ids: list[int]) -> Iterator[list[int]]:
 def _record(study: Study, preview: Preview) -> Sample:
     plan, draw = preview.plan, preview.draw
     return study.samples.create(
-        number=(study.samples.aggregate(last=Max("number"))["last"] or 0) + 1,
+        number=next_number(study.samples.all()),
         design=plan.design.value,
         seed=plan.seed,
         run=study.runs.filter(number=plan.run).first() if plan.run else None,

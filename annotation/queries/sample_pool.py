@@ -19,7 +19,7 @@ def pool_rows(study: Study, run: Run | None) -> QuerySet[Summary]:
     return study.summaries.filter(Q(run=None) | Q(picked, run=run))
 
 
-def stored_summaries(
+def pool_summaries(
     rows: QuerySet[Summary], detectors: Sequence[Detector] = ()
 ) -> list[StoredSummary]:
     selectors, entities = defaultdict(list), defaultdict(list)
@@ -75,7 +75,7 @@ def with_pending_matches(
     return list(by_id.values())
 
 
-def stored_items(study: Study) -> list[StoredItem]:
+def pool_items(study: Study) -> list[StoredItem]:
     unasked = Entity.objects.filter(summary=OuterRef("summary"), added=False, to_label=False)
     rows = (
         study.items.annotate(partly=Exists(unasked))

@@ -23,9 +23,9 @@ from annotation.models import (
 )
 from annotation.queries.consistency import consistent_read
 from annotation.queries.sample_pool import (
+    pool_items,
     pool_rows,
-    stored_items,
-    stored_summaries,
+    pool_summaries,
     with_pending_matches,
 )
 from annotation.queries.system_scores import imported_summaries, reported_run
@@ -82,7 +82,7 @@ def preview_sample(study: Study, plan: Plan) -> Preview:
         filled = _fill_in(study, plan, offer)
         summaries = _summaries(study, offer.run, filled)
         filled = replace(filled, detectors=_voters(filled, summaries, named=bool(plan.detectors)))
-        entries = gather(summaries, stored_items(study), filled)
+        entries = gather(summaries, pool_items(study), filled)
         jobs = Job.objects.filter(run=offer.run, state__in=[Job.State.QUEUED, Job.State.RUNNING])
         return Preview(
             study=study.slug,
@@ -179,7 +179,7 @@ def _usual(design: Design, offer: Offer) -> tuple[Sequence[str], Sequence[str]]:
 
 def _summaries(study: Study, run: Run | None, plan: Plan) -> list[StoredSummary]:
     rows = pool_rows(study, run)
-    summaries = stored_summaries(rows, plan.detectors)
+    summaries = pool_summaries(rows, plan.detectors)
     return with_pending_matches(summaries, rows) if plan.design.uses_matches else summaries
 
 

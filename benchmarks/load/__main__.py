@@ -14,6 +14,7 @@ from benchmarks.load.growth import measure_growth
 from benchmarks.load.label_studio import running_label_studio
 from benchmarks.load.nehr_site import running_nehr
 from benchmarks.load.workload import Row, make_rows
+from benchmarks.tables import print_header, print_row
 
 # Each cost: its name, its unit, that unit in those of the measure, and the ratio to reach.
 _COMPARED = {
@@ -68,7 +69,7 @@ def _compare(rows: Sequence[Row], label_studio: str | None) -> Iterator[bool]:
     for cost, (name, unit, scale, target) in _COMPARED.items():
         own = getattr(ours, cost)
         if theirs is None:
-            _line(name, _amount(own / scale, unit), "not run", "", f"≥ {target}×")
+            print_row(name, _amount(own / scale, unit), "not run", "", f"≥ {target}×")
             continue
         other = getattr(theirs, cost)
         figures = (_amount(value / scale, unit) for value in (own, other))
@@ -113,17 +114,12 @@ def _amount(value: float, unit: str) -> str:
 
 def _head(*cells: str) -> None:
     print()
-    _line(*cells)
-    _line(*["---"] * len(cells))
+    print_header(*cells)
 
 
 def _judged(met: bool, *cells: str) -> bool:
-    _line(*cells[:-1], f"{cells[-1]}: {'met' if met else 'MISSED'}")
+    print_row(*cells[:-1], f"{cells[-1]}: {'met' if met else 'MISSED'}")
     return met
-
-
-def _line(*cells: str) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,8 @@
 """Claims, leases and tokens."""
 
-from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from threading import Barrier
 
 import pytest
-from django.db import connection
 from django.utils import timezone
 
 from annotation.actions import jobs
@@ -13,6 +10,7 @@ from annotation.actions.runs import cancel_run, retry_run
 from annotation.errors import Conflict
 from annotation.models import Job
 from tests.support.jobs import add_document, import_summary, start_scoring, states
+from tests.support.threads import at_once
 
 
 def queue(study, count=1):
@@ -26,25 +24,12 @@ def let_leases_run_out():
     jobs.reclaim_expired_jobs()
 
 
-def at_once(work, count):
-    barrier = Barrier(count)
-
-    def one(index):
-        barrier.wait()
-        try:
-            return work(index)
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(count) as pool:
-        return list(pool.map(one, range(count)))
-
-
 @pytest.mark.django_db(transaction=True)
 def test_workers_that_claim_at_the_same_moment_never_share_a_job(study):
     run = queue(study, 5)
 
-    claimed = [job.pk for job in at_once(lambda i: jobs.claim_next_job(f"w{i}"), 8) if job]
+    claims = at_once([lambda i=i: jobs.claim_next_job(f"w{i}") for i in range(8)])
+    claimed = [job.pk for job in claims if job]
 
     assert sorted(claimed) == sorted(run.jobs.values_list("pk", flat=True))
 
@@ -53,7 +38,7 @@ def test_workers_that_claim_at_the_same_moment_never_share_a_job(study):
 def test_the_same_run_started_many_times_at_once_is_one_run(study):
     import_summary(add_document(study), spans=[])
 
-    assert {run.number for run in at_once(lambda _: start_scoring(study), 6)} == {1}
+    assert {run.number for run in at_once([lambda: start_scoring(study)] * 6)} == {1}
     assert Job.objects.count() == 1
 
 

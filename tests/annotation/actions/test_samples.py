@@ -1,6 +1,3 @@
-import threading
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -15,6 +12,7 @@ from pipeline import entities
 from pipeline.errors import NehrError
 from pipeline.nehr import score_entities
 from tests.support.cast import SOURCE, SUMMARY, add_summary, finish
+from tests.support.threads import at_once
 
 OTHER = {"text": "Oslo greeted 9 ferries.", "entities": ("Oslo", "9")}
 
@@ -217,24 +215,10 @@ def test_draw_that_gave_half_of_a_later_pair_cannot_go_first(study):
         take_back_sample(study, 1)
 
 
-def at_once(*calls):
-    start = threading.Barrier(len(calls))
-
-    def run(call):
-        try:
-            start.wait()
-            return call()
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(len(calls)) as pool:
-        return list(pool.map(run, calls))
-
-
 @pytest.mark.django_db(transaction=True)
 def test_same_draw_from_several_admins_at_once_is_made_once(study):
     add_summaries(study, 8)
-    at_once(*[lambda: draw_sample(study, random_plan(3))] * 4)
+    at_once([lambda: draw_sample(study, random_plan(3))] * 4)
     assert (study.samples.count(), study.items.count()) == (1, 3)
 
 
@@ -245,8 +229,10 @@ def test_item_asks_about_its_entities_though_a_worker_rescores_it_meanwhile(stud
         summary = add_summary(study)
         scores = {summary.pk: rescored}
         at_once(
-            lambda: draw_sample(study, Plan()),
-            lambda scores=scores: store_scores(study.pk, None, scores),
+            [
+                lambda: draw_sample(study, Plan()),
+                lambda scores=scores: store_scores(study.pk, None, scores),
+            ]
         )
         assert list(summary.entities.order_by("start").values_list("text", "to_label")) in (
             [("ferry", True)],

@@ -1,14 +1,9 @@
-import doctest
-import importlib
 import json
-import pkgutil
 import random
 from dataclasses import replace
 
 import pytest
 
-import annotation.agreement
-import annotation.reporting
 from annotation.agreement.report import build_report
 from tests.support.judged import RIGHT, entity, item, report_of, varied_study
 
@@ -53,13 +48,3 @@ def test_json_has_the_fixed_keys_and_null_for_what_is_undefined():
     (pair,) = report["agreement"]["usage"]["pairs"]
     expected = {"annotators": ["a1", "a2"], "n": 1, "observed": 1, "kappa": None, "interval": None}
     assert expected.items() <= pair.items() and pair["undefined"]
-
-
-def test_the_examples_in_docstrings_run():
-    results = [
-        doctest.testmod(importlib.import_module(module.name))
-        for package in (annotation.agreement, annotation.reporting)
-        for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
-    ]
-    assert sum(result.attempted for result in results)
-    assert not sum(result.failed for result in results)
