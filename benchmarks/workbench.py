@@ -50,6 +50,13 @@ class Case:
     items: int
 
 
+@dataclass(frozen=True)
+class Timing:
+    milliseconds: float
+    processor_milliseconds: float
+    """The page's own thread, which other work on the machine affects far less."""
+
+
 _CASES = [Case("news", 8, 700, items=15), Case("large", 100, 20_000, items=4)]
 
 
@@ -58,8 +65,10 @@ def main() -> None:
     parser.add_argument("--chromium", default="chromium", metavar="EXECUTABLE")
     if not (executable := shutil.which(parser.parse_args().chromium)):
         parser.error("Chromium was not found: install it, or give --chromium")
-    print("| Summary and source | What | n | Median | 95% | Slowest | Target |")
-    print("|---" * 7 + "|")
+    print(
+        "| Summary and source | What | n | Median | 95% | Slowest | Processor (median) | Target |"
+    )
+    print("|---" * 8 + "|")
     met = []
     with running_nehr("--no-worker") as site, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=executable)
@@ -82,23 +91,33 @@ def main() -> None:
         raise SystemExit(f"Missed {met.count(False)} of {len(met)} targets.")
 
 
-def _label(page: Page, case: Case) -> dict[str, list[float]]:
+def _label(page: Page, case: Case) -> dict[str, list[Timing]]:
     page.wait_for_selector("#source .shown")
     page.evaluate(_STOPWATCH)
+    inspector = page.context.new_cdp_session(page)
+    inspector.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def processor_milliseconds() -> float:
+        metrics = inspector.send("Performance.getMetrics")["metrics"]
+        return 1000 * next(m["value"] for m in metrics if m["name"] == "TaskDuration")
+
     timings = defaultdict(list)
     for _ in range(case.items):
         for number in range(case.entities):
             keys = ["c"] if _is_in_source(number) else ["ArrowDown", "3", "x"]
             for key in keys:
                 page.wait_for_timeout(_PAUSE_MS)
+                before = processor_milliseconds()
                 page.keyboard.press(key)
                 milliseconds, turned = page.evaluate("timing")
-                timings["Next item" if turned else "Key to repaint"].append(milliseconds)
+                timing = Timing(milliseconds, processor_milliseconds() - before)
+                timings["Next item" if turned else "Key to repaint"].append(timing)
     page.wait_for_selector("#save-status[data-state=saved]")
     return timings
 
 
-def _report(case: Case, what: str, timings: list[float]) -> bool:
+def _report(case: Case, what: str, measured: list[Timing]) -> bool:
+    timings = [timing.milliseconds for timing in measured]
     p95 = quantiles(timings, n=20, method="inclusive")[-1]
     met = p95 <= _TARGETS_MS[what]
     cells = [
@@ -106,6 +125,7 @@ def _report(case: Case, what: str, timings: list[float]) -> bool:
         what,
         str(len(timings)),
         *(f"{figure:.0f} ms" for figure in (median(timings), p95, max(timings))),
+        f"{median(timing.processor_milliseconds for timing in measured):.0f} ms",
         f"95% ≤ {_TARGETS_MS[what]} ms: {'met' if met else 'MISSED'}",
     ]
     print("|", " | ".join(cells), "|", flush=True)
