@@ -16,6 +16,7 @@ from playwright.sync_api import Page, sync_playwright
 from benchmarks.load import seeding
 from benchmarks.load.nehr_site import running_nehr
 from benchmarks.load.servers import HOST
+from benchmarks.tables import print_header, print_row
 
 _TARGETS_MS = {"Key to repaint": 50, "Next item": 100}
 _PAUSE_MS = 100  # Between keys: much faster than anyone judges.
@@ -65,10 +66,16 @@ def main() -> None:
     parser.add_argument("--chromium", default="chromium", metavar="EXECUTABLE")
     if not (executable := shutil.which(parser.parse_args().chromium)):
         parser.error("Chromium was not found: install it, or give --chromium")
-    print(
-        "| Summary and source | What | n | Median | 95% | Slowest | Processor (median) | Target |"
+    print_header(
+        "Summary and source",
+        "What",
+        "n",
+        "Median",
+        "95%",
+        "Slowest",
+        "Processor (median)",
+        "Target",
     )
-    print("|---" * 8 + "|")
     met = []
     with running_nehr("--no-worker") as site, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=executable)
@@ -128,7 +135,7 @@ def _report(case: Case, what: str, measured: list[Timing]) -> bool:
         f"{median(timing.processor_milliseconds for timing in measured):.0f} ms",
         f"95% ≤ {_TARGETS_MS[what]} ms: {'met' if met else 'MISSED'}",
     ]
-    print("|", " | ".join(cells), "|", flush=True)
+    print_row(*cells)
     return met
 
 

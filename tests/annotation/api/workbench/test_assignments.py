@@ -1,12 +1,9 @@
 """Who gets which item, and for how long."""
 
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from threading import Barrier
 
 import pytest
-from django.db import connection
 from django.db.models import F
 
 from annotation.actions.assignments import team_changed
@@ -15,6 +12,7 @@ from annotation.models import Assignment, Item, Label, Membership, Role, User
 from benchmarks.synthetic import build_study
 from tests.support.annotator import Annotator, let_holds_run_out
 from tests.support.cast import add_item, add_summary, finish, join
+from tests.support.threads import at_once
 
 
 def add_items(study, count, annotators=2, document=None):
@@ -23,20 +21,6 @@ def add_items(study, count, annotators=2, document=None):
         add_item(study, annotators, add_summary(study, text, ["Oslo"], document=document))
         for text in texts
     ]
-
-
-def at_once(tasks):
-    start = Barrier(len(tasks))
-
-    def run(task):
-        start.wait()
-        try:
-            return task()
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(len(tasks)) as pool:
-        return list(pool.map(run, tasks))
 
 
 def test_twenty_annotators_at_once_give_each_item_exactly_k(transactional_db, study):
