@@ -57,7 +57,7 @@ def measure(summaries: int, repeats: int) -> Measured:
     from django.test.utils import CaptureQueriesContext
 
     from annotation.models import Entity, Label
-    from annotation.queries.report import ReportOptions, study_report
+    from annotation.queries.reporting.report import ReportOptions, study_report
 
     study = build_study(f"study-{summaries}", summaries)
     Entity.objects.filter(summary__study=study).update(type=F("pk") % _TYPES)

@@ -2,10 +2,10 @@
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from annotation.actions.exposure import record_exposure
+from annotation.actions.workbench.exposure import record_exposure
 from annotation.errors import Conflict
 from annotation.models import Item, Label, Mark, Study, User, Verdict
-from annotation.queries.blindness import items_still_to_label
+from annotation.queries.workbench.blindness import items_still_to_label
 from annotation.wording import counted
 
 

@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 from django.db import transaction
 
-from annotation.actions.assignments import team_changed
 from annotation.actions.locks import lock_study
+from annotation.actions.workbench.assignments import team_changed
 from annotation.models import Membership, Role, Study, User
 
 

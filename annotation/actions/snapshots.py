@@ -19,9 +19,9 @@ from annotation.formats.writing.options import ExportFormat, ExportOptions, Labe
 from annotation.models import Snapshot, Study
 from annotation.queries.consistency import consistent_read
 from annotation.queries.exports import export_text, pseudonym
-from annotation.queries.guidelines import guidelines_markdown
-from annotation.queries.report import ReportOptions, study_report
+from annotation.queries.reporting.report import ReportOptions, study_report
 from annotation.queries.snapshots import named_snapshot, study_facts
+from annotation.queries.workbench.guidelines import guidelines_markdown
 from annotation.reporting.facts import StudyFacts
 from pipeline.errors import NehrError
 

@@ -14,7 +14,7 @@ from annotation.agreement.detectors import Detector, Direction
 from annotation.agreement.pooling import HALLUCINATED_FROM, Pooling
 from annotation.api.base import FileView, StudyView, validated
 from annotation.models import Role
-from annotation.queries.report import ReportOptions, study_report
+from annotation.queries.reporting.report import ReportOptions, study_report
 from annotation.reporting.writers import FORMATS, WRITERS
 from annotation.views.report import plot_response, report_response
 

@@ -14,7 +14,7 @@ from annotation.actions.snapshots import take_snapshot
 from annotation.api.base import StudyView, validated
 from annotation.api.report import FileView, ReportOptionsSerializer
 from annotation.models import Role
-from annotation.queries.report import ReportOptions
+from annotation.queries.reporting.report import ReportOptions
 from annotation.queries.snapshots import snapshots_of
 from annotation.views.snapshots import archive_response
 

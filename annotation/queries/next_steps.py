@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from annotation.models import Item, Job, Label, Role, Study
 from annotation.queries.access import Member
-from annotation.queries.disputes import awaiting_verdict
-from annotation.queries.progress import annotator_progress
+from annotation.queries.workbench.disputes import awaiting_verdict
+from annotation.queries.workbench.progress import annotator_progress
 from annotation.wording import counted
 
 

@@ -22,13 +22,13 @@ from annotation.models import (
     Verdict,
 )
 from annotation.queries.consistency import consistent_read
+from annotation.queries.reporting.system_scores import imported_summaries, reported_run
 from annotation.queries.sample_pool import (
     pool_items,
     pool_rows,
     pool_summaries,
     with_pending_matches,
 )
-from annotation.queries.system_scores import imported_summaries, reported_run
 from annotation.sampling.draw import draw
 from annotation.sampling.plan import Design, Plan
 from annotation.sampling.pool import StoredSummary, gather

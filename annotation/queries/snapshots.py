@@ -5,7 +5,7 @@ from django.db.models.functions import Length
 
 from annotation.errors import NotFound
 from annotation.models import Sample, Snapshot, Study
-from annotation.queries.item_systems import asked_systems
+from annotation.queries.reporting.item_systems import asked_systems
 from annotation.reporting.facts import RunFacts, SampleFacts, StudyFacts
 
 

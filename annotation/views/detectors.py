@@ -11,7 +11,7 @@ from annotation.actions.detectors import declare_detector, declared_detectors, r
 from annotation.agreement.detectors import ENTAILMENT, NEHR, Detector, Direction, study_detectors
 from annotation.models import Role
 from annotation.queries.access import Member
-from annotation.queries.system_scores import score_columns
+from annotation.queries.reporting.system_scores import score_columns
 from annotation.views.access import study_page
 
 

@@ -5,10 +5,14 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from annotation.actions.guidelines import LONGEST_GUIDELINES, write_guidelines
+from annotation.actions.workbench.guidelines import LONGEST_GUIDELINES, write_guidelines
 from annotation.models import Role
 from annotation.queries.access import Member
-from annotation.queries.guidelines import default_guidelines, guidelines_markdown, render_guidelines
+from annotation.queries.workbench.guidelines import (
+    default_guidelines,
+    guidelines_markdown,
+    render_guidelines,
+)
 from annotation.views.access import study_page
 
 

@@ -14,8 +14,8 @@ from django.utils.http import content_disposition_header
 from annotation.agreement.pooling import HALLUCINATED_FROM, Pooling
 from annotation.models import Role, Study
 from annotation.queries.access import Member
-from annotation.queries.report import ReportOptions, study_report
-from annotation.queries.system_scores import runs_with_picks
+from annotation.queries.reporting.report import ReportOptions, study_report
+from annotation.queries.reporting.system_scores import runs_with_picks
 from annotation.reporting.grid import row_labels
 from annotation.reporting.subsets import Entities, Subset, Summaries, SystemSummaries
 from annotation.reporting.svg import Linker, Plot

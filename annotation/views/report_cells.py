@@ -8,7 +8,7 @@ from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from annotation.actions.exposure import record_exposure
+from annotation.actions.workbench.exposure import record_exposure
 from annotation.agreement.counts import STATES
 from annotation.agreement.judged import Axis, JudgedItem, Placed
 from annotation.agreement.pooling import (
@@ -24,8 +24,8 @@ from annotation.agreement.pooling import (
 )
 from annotation.labels import Origin, Status, Usage
 from annotation.models import Role, Summary, User
-from annotation.queries import report_cells
 from annotation.queries.access import Member
+from annotation.queries.reporting import report_cells
 from annotation.reporting.subsets import (
     SYSTEM_SUBSETS,
     Entities,

@@ -12,8 +12,8 @@ from annotation.actions.samples import draw_sample, take_back_sample
 from annotation.agreement.detectors import study_detectors
 from annotation.models import Role, Study
 from annotation.queries.access import Member
+from annotation.queries.reporting.system_scores import runs_with_picks
 from annotation.queries.samples import named_detectors, offer_of, past_samples, preview_sample
-from annotation.queries.system_scores import runs_with_picks
 from annotation.run_settings import MAX_SEED
 from annotation.sampling.plan import DEFAULT_ANNOTATORS, MAX_ANNOTATORS, Design, Plan
 from annotation.sampling.preview import Preview

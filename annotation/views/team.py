@@ -8,11 +8,11 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from annotation.actions.practice import change_kind
+from annotation.actions.workbench.practice import change_kind
 from annotation.models import Item, Role
 from annotation.queries.access import Member
-from annotation.queries.checks import usable_as_checks
-from annotation.queries.team import annotator_records, item_counts
+from annotation.queries.workbench.checks import usable_as_checks
+from annotation.queries.workbench.team import annotator_records, item_counts
 from annotation.views.access import study_page
 from pipeline.errors import NehrError
 

@@ -12,9 +12,9 @@ from annotation.edits import LONGEST_NOTE
 from annotation.labels import MEANINGS, MarkLabel, Origin, Status, Usage
 from annotation.models import Role
 from annotation.queries.access import Member
-from annotation.queries.disputes import SHOW_TITLES, answering_names, withheld_count
-from annotation.queries.guidelines import guidelines_markdown, render_guidelines
-from annotation.queries.practice import must_practise, practised
+from annotation.queries.workbench.disputes import SHOW_TITLES, answering_names, withheld_count
+from annotation.queries.workbench.guidelines import guidelines_markdown, render_guidelines
+from annotation.queries.workbench.practice import must_practise, practised
 from annotation.views.access import study_page
 
 

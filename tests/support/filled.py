@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 from annotation.actions.invitations import invite
 from annotation.actions.snapshots import take_snapshot
-from annotation.queries.report import ReportOptions
 from annotation.models import Job, Role, Run, Sample, Selection
+from annotation.queries.reporting.report import ReportOptions
 from annotation.run_settings import RunSettings
 from pipeline.presets import get_preset
 from tests.support.cast import add_item, add_summary, finish

@@ -14,7 +14,7 @@ from annotation.actions.importing.bulk import insert
 from annotation.actions.importing.people import People
 from annotation.actions.importing.provenance import Provenance
 from annotation.actions.importing.recognition import Incoming
-from annotation.actions.places import annotators, settle_items_for_all
+from annotation.actions.workbench.places import annotators, settle_items_for_all
 from annotation.formats.records import AssignmentState, EntityRecord, SummaryRecord
 
 _NOTHING = SummaryRecord("")

@@ -8,9 +8,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.actions.exposure import record_exposure
-from annotation.actions.history import Stale
-from annotation.actions.verdicts import accept_majorities, adjudicable_item, save_verdicts
+from annotation.actions.workbench.exposure import record_exposure
+from annotation.actions.workbench.history import Stale
+from annotation.actions.workbench.verdicts import accept_majorities, adjudicable_item, save_verdicts
 from annotation.api.base import validated
 from annotation.api.workbench import contents
 from annotation.api.workbench.base import WorkbenchView, stale_response
@@ -18,8 +18,8 @@ from annotation.api.workbench.contents import MOST_EDITS, whole_number
 from annotation.edits import VerdictEdit
 from annotation.models import Role
 from annotation.queries.consistency import consistent_read
-from annotation.queries.disputes import DisputeFilter, Show, Standing, disputes
-from annotation.queries.dockets import docket_of, listed
+from annotation.queries.workbench.disputes import DisputeFilter, Show, Standing, disputes
+from annotation.queries.workbench.dockets import docket_of, listed
 
 _ADJUDICATOR = (Role.ADJUDICATOR,)
 

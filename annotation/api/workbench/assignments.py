@@ -7,9 +7,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.actions.assignments import assign_next
-from annotation.actions.history import Stale
-from annotation.actions.labelling import Work, save_work
+from annotation.actions.workbench.assignments import assign_next
+from annotation.actions.workbench.history import Stale
+from annotation.actions.workbench.labelling import Work, save_work
 from annotation.api.base import validated
 from annotation.api.workbench import contents
 from annotation.api.workbench.base import WorkbenchView, stale_response
@@ -17,8 +17,12 @@ from annotation.api.workbench.contents import MOST_EDITS, SpanSerializer, whole_
 from annotation.edits import LabelEdit, MarkEdit
 from annotation.errors import NotFound
 from annotation.models import Assignment, Role
-from annotation.queries.progress import annotator_progress, earlier_assignments, own_assignments
-from annotation.queries.sheets import sheet_of
+from annotation.queries.workbench.progress import (
+    annotator_progress,
+    earlier_assignments,
+    own_assignments,
+)
+from annotation.queries.workbench.sheets import sheet_of
 
 State = Assignment.State
 _ANNOTATOR = (Role.ANNOTATOR,)

@@ -9,11 +9,11 @@ from rest_framework.exceptions import NotAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.actions.history import Stale
+from annotation.actions.workbench.history import Stale
 from annotation.api.base import StudyView, validated
 from annotation.api.workbench.contents import EvidenceQuerySerializer, EvidenceSerializer
 from annotation.edits import Edit
-from annotation.queries.texts import summary_evidence
+from annotation.queries.workbench.texts import summary_evidence
 
 
 class WorkbenchView(StudyView):

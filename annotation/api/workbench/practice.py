@@ -7,14 +7,14 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.actions.exposure import record_exposure
-from annotation.actions.practice import record_practice
+from annotation.actions.workbench.exposure import record_exposure
+from annotation.actions.workbench.practice import record_practice
 from annotation.api.base import validated
 from annotation.api.workbench import contents
 from annotation.api.workbench.base import WorkbenchView
 from annotation.models import Role
-from annotation.queries.practice import Exercise, exercises, practice_items, practised
-from annotation.queries.texts import span_evidence
+from annotation.queries.workbench.practice import Exercise, exercises, practice_items, practised
+from annotation.queries.workbench.texts import span_evidence
 
 
 class QuestionSerializer(contents.EvidenceSerializer):

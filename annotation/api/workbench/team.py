@@ -7,13 +7,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.actions.guidelines import LONGEST_GUIDELINES, write_guidelines
-from annotation.actions.practice import change_kind
+from annotation.actions.workbench.guidelines import LONGEST_GUIDELINES, write_guidelines
+from annotation.actions.workbench.practice import change_kind
 from annotation.api.base import StudyView, validated
 from annotation.models import Item, Role
-from annotation.queries.checks import usable_as_checks
-from annotation.queries.guidelines import guidelines_markdown
-from annotation.queries.team import annotator_records, item_counts
+from annotation.queries.workbench.checks import usable_as_checks
+from annotation.queries.workbench.guidelines import guidelines_markdown
+from annotation.queries.workbench.team import annotator_records, item_counts
 
 _ADMIN = (Role.ADMIN,)
 

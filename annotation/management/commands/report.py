@@ -5,7 +5,7 @@ from typing import Any
 from annotation.agreement.pooling import HALLUCINATED_FROM, BinaryRule, Pooling
 from annotation.management.base import NehrCommand, positive_integer
 from annotation.queries.access import find_study
-from annotation.queries.report import ReportOptions, study_report
+from annotation.queries.reporting.report import ReportOptions, study_report
 from annotation.reporting.document import report_file
 from annotation.reporting.writers import FORMATS
 

@@ -8,7 +8,7 @@ from annotation.management.commands.report import add_report_options
 from annotation.management.output import replacing
 from annotation.models import Snapshot, Study
 from annotation.queries.access import find_study
-from annotation.queries.report import ReportOptions
+from annotation.queries.reporting.report import ReportOptions
 from annotation.queries.snapshots import named_snapshot, snapshots_of
 from pipeline.errors import NehrError
 

@@ -13,7 +13,7 @@ from annotation.actions.snapshots import take_snapshot
 from annotation.agreement.detectors import Detector, Direction
 from annotation.errors import Conflict
 from annotation.models import Entity, Label, Mark, Reading, Study, Verdict
-from annotation.queries.report import ReportOptions, study_report
+from annotation.queries.reporting.report import ReportOptions, study_report
 from annotation.queries.snapshots import named_snapshot
 from annotation.sampling.plan import Design, Plan
 from pipeline.errors import NehrError

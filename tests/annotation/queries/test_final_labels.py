@@ -10,8 +10,8 @@ import pytest
 from annotation.actions.imports import import_files, import_into
 from annotation.actions.members import grant_roles
 from annotation.models import Item, Study, User
-from annotation.queries.disputes import DisputeFilter, Show, disputes
-from annotation.queries.report import ReportOptions, study_report
+from annotation.queries.reporting.report import ReportOptions, study_report
+from annotation.queries.workbench.disputes import DisputeFilter, Show, disputes
 from tests.support.files import exported, exported_lines, exported_samples, label, row, write_lines
 
 ORIGINS = ("exact", "variation", "inferable", "hallucination")

@@ -1,6 +1,6 @@
 import pytest
 
-from annotation.queries.guidelines import default_guidelines, render_guidelines
+from annotation.queries.workbench.guidelines import default_guidelines, render_guidelines
 from tests.support.cast import client_of
 
 EDIT = "/studies/ferries/guidelines/edit/"

@@ -1,6 +1,6 @@
-from annotation.actions.exposure import record_exposure
+from annotation.actions.workbench.exposure import record_exposure
 from annotation.models import Item, Role
-from annotation.queries.team import ItemCounts, annotator_records, item_counts
+from annotation.queries.workbench.team import ItemCounts, annotator_records, item_counts
 from tests.support.annotator import Adjudicator, Annotator
 from tests.support.cast import add_item, client_of, finish, join
 

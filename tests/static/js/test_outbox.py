@@ -4,7 +4,7 @@ import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
-from annotation.actions.exposure import record_exposure
+from annotation.actions.workbench.exposure import record_exposure
 from annotation.models import Assignment, Change, Item, Label
 from tests.support.annotator import Annotator, let_holds_run_out
 from tests.support.browser import assert_accessible

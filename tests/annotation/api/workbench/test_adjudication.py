@@ -7,7 +7,7 @@ import pytest
 
 from annotation.labels import Answer, final_label
 from annotation.models import Assignment, Change, Label, Role, Verdict
-from annotation.queries.disputes import awaiting_verdict, withheld_count
+from annotation.queries.workbench.disputes import awaiting_verdict, withheld_count
 from tests.support.annotator import Adjudicator, Annotator, said
 from tests.support.cast import add_item, add_summary, finish, join
 

@@ -6,8 +6,8 @@ from itertools import pairwise
 import pytest
 from django.db.models import F
 
-from annotation.actions.assignments import team_changed
-from annotation.actions.exposure import record_exposure
+from annotation.actions.workbench.assignments import team_changed
+from annotation.actions.workbench.exposure import record_exposure
 from annotation.models import Assignment, Item, Label, Membership, Role, User
 from benchmarks.synthetic import build_study
 from tests.support.annotator import Annotator, let_holds_run_out

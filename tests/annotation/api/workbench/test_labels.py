@@ -4,7 +4,7 @@ from uuid import uuid4
 
 import pytest
 
-from annotation.actions.exposure import record_exposure
+from annotation.actions.workbench.exposure import record_exposure
 from annotation.models import Assignment, Change, Entity, Label, Mark, Reading, Verdict
 from tests.support.annotator import Adjudicator, Annotator, said
 from tests.support.cast import SOURCE, SUMMARY, add_item, finish

@@ -2,10 +2,10 @@
 
 import pytest
 
-from annotation.actions.practice import change_kind
+from annotation.actions.workbench.practice import change_kind
 from annotation.errors import Conflict
 from annotation.models import Item, Verdict
-from annotation.queries.checks import Accuracy, check_accuracy, practice_accuracy
+from annotation.queries.workbench.checks import Accuracy, check_accuracy, practice_accuracy
 from tests.support.annotator import Adjudicator, Annotator, said
 from tests.support.cast import SUMMARY, add_item, finish
 

@@ -11,7 +11,7 @@ from django.utils.crypto import salted_hmac
 from annotation.edits import LabelContent, Span, VerdictContent, label_subject, verdict_subject
 from annotation.labels import Answer
 from annotation.models import Assignment, Change, Entity, Item, Label, User, Verdict
-from annotation.queries.disputes import counted_labels
+from annotation.queries.workbench.disputes import counted_labels
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from django.db import connection, transaction
 
-from annotation.actions.history import History
-from annotation.actions.labels import LabelWriter
-from annotation.actions.marks import save_marks
-from annotation.actions.places import locked, move
+from annotation.actions.workbench.history import History
+from annotation.actions.workbench.labels import LabelWriter
+from annotation.actions.workbench.marks import save_marks
+from annotation.actions.workbench.places import locked, move
 from annotation.edits import LabelEdit, MarkEdit, label_subject, mark_subject, verdict_subject
 from annotation.errors import NotFound
 from annotation.models import Assignment, Item, Reading, Study, User, Verdict

@@ -2,7 +2,7 @@
 
 from annotation.actions.studies import change_study
 from annotation.models import Study
-from annotation.queries.guidelines import default_guidelines
+from annotation.queries.workbench.guidelines import default_guidelines
 
 LONGEST_GUIDELINES = 100_000
 

@@ -9,7 +9,7 @@ from django.db.models import Count, Exists, F, Max, Min, OuterRef, Q, QuerySet
 
 from annotation.labels import Origin, Status, Usage
 from annotation.models import Assignment, Entity, Item, Label, Study, User
-from annotation.queries.blindness import items_still_to_label
+from annotation.queries.workbench.blindness import items_still_to_label
 
 
 class Show(StrEnum):

@@ -11,9 +11,9 @@ from annotation.agreement.judged import JudgedItem, Placed, placed_entities
 from annotation.agreement.pooling import BinaryRule
 from annotation.models import Entity, Label, Summary
 from annotation.queries.access import Member
-from annotation.queries.blindness import items_still_to_label
-from annotation.queries.report import study_data
-from annotation.queries.system_scores import imported_summaries
+from annotation.queries.reporting.report import study_data
+from annotation.queries.reporting.system_scores import imported_summaries
+from annotation.queries.workbench.blindness import items_still_to_label
 from annotation.reporting.subsets import Entities, Summaries, SystemSummaries
 from annotation.wording import UNNAMED
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.models import Assignment, Item, Label, Study, User
-from annotation.queries.queue import count_new_items, unfinished_work
+from annotation.queries.workbench.queue import count_new_items, unfinished_work
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ from annotation.models import (
     Study,
     Verdict,
 )
-from annotation.queries.item_systems import ItemSystems, asked_systems
+from annotation.queries.reporting.item_systems import ItemSystems, asked_systems
 from pipeline.entities import MatchKind
 
 Namer = Callable[[int], str]

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from django.db.models import QuerySet
 
-from annotation.actions.assignments import bar_from_labelling
+from annotation.actions.workbench.assignments import bar_from_labelling
 from annotation.models import Assignment, Item, User
 
 

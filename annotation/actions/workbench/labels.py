@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from django.db.models import F
 
-from annotation.actions.history import History
+from annotation.actions.workbench.history import History
 from annotation.edits import LabelContent, LabelEdit, Span, label_subject, verdict_subject
 from annotation.errors import Conflict
 from annotation.models import Assignment, Entity, Item, Label, Verdict
-from annotation.queries.texts import check_spans
+from annotation.queries.workbench.texts import check_spans
 from pipeline.entities import MatchKind
 from pipeline.errors import NehrError
 

@@ -9,8 +9,8 @@ from annotation.agreement.judged import StudyData
 from annotation.agreement.pooling import BinaryRule, Pooling, Severity
 from annotation.models import Study, User
 from annotation.queries.consistency import consistent_read
-from annotation.queries.judged import judged_items
-from annotation.queries.system_scores import reported_run, study_systems
+from annotation.queries.reporting.judged import judged_items
+from annotation.queries.reporting.system_scores import reported_run, study_systems
 
 if TYPE_CHECKING:
     from annotation.agreement.report import Report

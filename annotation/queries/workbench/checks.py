@@ -6,7 +6,7 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Sum
 
 from annotation.labels import Status
 from annotation.models import Entity, Item, Study
-from annotation.queries.disputes import counted_labels
+from annotation.queries.workbench.disputes import counted_labels
 
 
 @dataclass(frozen=True)

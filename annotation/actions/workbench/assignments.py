@@ -6,11 +6,17 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotation.actions.places import annotators, lock_item, locked, move, settle_items_for_all
+from annotation.actions.workbench.places import (
+    annotators,
+    lock_item,
+    locked,
+    move,
+    settle_items_for_all,
+)
 from annotation.errors import Conflict
 from annotation.models import Assignment, Exposure, Item, Study, User
-from annotation.queries.practice import must_practise
-from annotation.queries.queue import choose_item, unfinished_work
+from annotation.queries.workbench.practice import must_practise
+from annotation.queries.workbench.queue import choose_item, unfinished_work
 
 State = Assignment.State
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
-from annotation.actions.assignments import release
-from annotation.actions.places import locked, settle
+from annotation.actions.workbench.assignments import release
+from annotation.actions.workbench.places import locked, settle
 from annotation.errors import Conflict, NotFound
 from annotation.labels import Answer
 from annotation.models import Item, PracticeResult, Study, User
-from annotation.queries.checks import with_known_answers
-from annotation.queries.practice import exercises
+from annotation.queries.workbench.checks import with_known_answers
+from annotation.queries.workbench.practice import exercises
 from pipeline.errors import NehrError
 
 

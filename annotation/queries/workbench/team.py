@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Count, Exists, F, Max, OuterRef, Q, Sum
 
 from annotation.models import Assignment, Item, Role, Study, User
-from annotation.queries.checks import Accuracy, check_accuracy, practice_accuracy
+from annotation.queries.workbench.checks import Accuracy, check_accuracy, practice_accuracy
 
 State = Assignment.State
 

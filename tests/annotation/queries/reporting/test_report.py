@@ -8,7 +8,7 @@ from annotation.actions.imports import import_files
 from annotation.actions.samples import draw_sample
 from annotation.errors import NotFound
 from annotation.models import Entity, Label, Mark, Reading, Verdict
-from annotation.queries.report import ReportOptions, study_report
+from annotation.queries.reporting.report import ReportOptions, study_report
 from annotation.sampling.plan import Design, Plan
 from tests.support.cast import add_item, add_summary, finish
 from tests.support.judged import INVENTED, RIGHT, WRONG

@@ -1,0 +1,1 @@
+"""What annotators and adjudicators do: assignments, labels, marks, verdicts and practice."""

@@ -1,0 +1,1 @@
+"""What the report is computed from, and what stands behind its cells."""
