@@ -7,6 +7,7 @@ from transformers import AutoModelForSequenceClassification
 
 from pipeline.backends.devices import choose_dtype
 from pipeline.backends.encoding import input_limit, load_fast_tokenizer
+from pipeline.backends.linear import speed_up
 from pipeline.backends.loading import load_weights, loading, quiet, revision_of
 from pipeline.candidates import Checkpoint
 
@@ -20,6 +21,7 @@ class EntailmentModel:
             dtype = choose_dtype(device, wide_range=True)
             model = load_weights(AutoModelForSequenceClassification, name, dtype=dtype)
             self._model = model.to(device)
+            speed_up(self._model)
             self._tokenizer = load_fast_tokenizer(name, split_special_tokens=True)
             labels = model.config.id2label
             entailed = [i for i, label in labels.items() if label.lower().startswith("entail")]

@@ -13,8 +13,8 @@ from pipeline.backends.decoding.bart.layers import (
     EncoderLayer,
     SourceProjection,
 )
-from pipeline.backends.decoding.bart.linear import Linear
 from pipeline.backends.decoding.bart.weights import Weights
+from pipeline.backends.linear import Linear
 from pipeline.candidates import Checkpoint
 
 

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from pipeline.backends.decoding.bart.linear import Linear
+from pipeline.backends.linear import Linear
 
 Transform = Callable[[Tensor], Tensor]
 

@@ -34,3 +34,11 @@ class Linear:
                 rows, self._weight, self._bias, "none", [], ""
             )
         return functional.linear(rows, self._weight, self._bias)
+
+
+def speed_up(model: torch.nn.Module) -> None:
+    """Sends a stock model's dense layers through oneDNN, where that is the faster."""
+    for layer in model.modules():
+        if type(layer) is torch.nn.Linear and layer.bias is not None and uses_onednn(layer.weight):
+            dense = Linear(layer.weight.detach(), layer.bias.detach(), pack=False)
+            layer.forward = dense  # type: ignore[assignment]
