@@ -51,7 +51,7 @@ class SummaryStore:
         self._add_items([change for change in changes if change.new.item])
         self._add_judgements([change for change in changes if change.new.item])
         self._add_marks(changes)
-        self._settle([change.item_id for change in changes if change.old.item])
+        self._settle([c.item_id for c in changes if c.item_id and c.old.item])
 
     def _insert(self, batch: list[Incoming]) -> list[_Change]:
         values = [
@@ -160,7 +160,7 @@ class SummaryStore:
         self.added.marks += len(insert(models.Mark, marks))
         insert(models.Reading, readings)
 
-    def _settle(self, item_ids: list[int | None]) -> None:
+    def _settle(self, item_ids: list[int]) -> None:
         """An item for all annotators waits for those of this study, whatever the file says."""
         if item_ids and annotators(self.study.pk).exists():
             for_all = self.study.items.filter(kind=models.Item.Kind.STUDY, annotators_wanted=None)

@@ -170,7 +170,7 @@ def _entity(keys: Keys, source: str, summary: str, listed: bool) -> EntityRecord
     labels = judgements.read_labels(keys, source, summary)
     verdict = judgements.read_verdict(keys, summary)
     added = values.flag(keys, "added")
-    to_label = values.flag(keys, "to_label", listed or (bool(labels or verdict) and not added))
+    to_label = values.flag(keys, "to_label", listed) or (bool(labels or verdict) and not added)
     chance = values.chance(keys, "draw_chance")
     return EntityRecord(*span, kind, match, extra, to_label, chance, added, labels, verdict)
 

@@ -1,6 +1,6 @@
 """The entities and summaries behind a cell of the report."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -73,7 +73,7 @@ def system_summaries(member: Member, subset: SystemSummaries) -> QuerySet[Summar
     )
 
 
-def entity_details(ids: Sequence[int]) -> dict[int, Entity]:
+def entity_details(ids: Sequence[int]) -> Mapping[int, Entity]:
     """With `evidence`, the source around the match, which begins `lead` characters into it."""
     lead = Least(F("source_start"), EVIDENCE_CONTEXT)
     length = F("source_end") - F("source_start") + lead + EVIDENCE_CONTEXT
@@ -91,6 +91,6 @@ def entity_details(ids: Sequence[int]) -> dict[int, Entity]:
     )
 
 
-def summary_details(ids: Sequence[int]) -> dict[int, Summary]:
+def summary_details(ids: Sequence[int]) -> Mapping[int, Summary]:
     summaries = Summary.objects.annotate(document_key=F("document__key"))
     return summaries.prefetch_related("entities").in_bulk(ids)

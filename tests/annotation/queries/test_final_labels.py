@@ -9,6 +9,9 @@ import pytest
 
 from annotation.actions.imports import import_files, import_into
 from annotation.actions.members import grant_roles
+from annotation.actions.workbench.verdicts import save_verdicts
+from annotation.edits import VerdictContent, VerdictEdit
+from annotation.labels import Status
 from annotation.models import Item, Study, User
 from annotation.queries.reporting.report import ReportOptions, study_report
 from annotation.queries.workbench.disputes import DisputeFilter, Show, disputes
@@ -157,3 +160,13 @@ def test_a_scored_line_without_entities_counts_among_its_systems_summaries(study
     bring(invented, row(id="d2", entities=[], nehr=None))
     (bart,) = report_of(study)["systems"]
     assert (bart["without_entities"], bart["hallucinated_summaries"]["value"]) == (1, 50.0)
+
+
+def test_an_imported_entity_with_labels_can_always_be_adjudicated(study, cast, bring):
+    line = row(three=[label("a1", "unsure")])
+    line["entities"][1]["to_label"] = False
+    bring(line)
+    three = disputes(study, cast.adjudicator, DisputeFilter()).get()
+    edit = VerdictEdit(0, VerdictContent(Status.NOT_ENTITY), three.pk)
+    save_verdicts(study, cast.adjudicator, Item.objects.get().pk, [edit])
+    assert report_of(study)["counts"]["states"]["not_entity"] == 1
