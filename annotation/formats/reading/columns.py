@@ -27,6 +27,7 @@ ALIASES: dict[Field, tuple[str, ...]] = {
     Field.ENTITIES: (),
 }
 _XSUM = {"document", "summary", "id"}
+_SUMMARY_WORD = re.compile("summary|summaries|prediction|candidate", re.IGNORECASE)
 
 Overrides = Mapping[Field, str]
 """The user's choice of column for some fields. An empty name means that no column holds it."""
@@ -66,6 +67,8 @@ def known_fields(cells: Iterable[object], overrides: Overrides) -> set[Field]:
 class Columns:
     fields: dict[Field, str]
     others: tuple[str, ...]
+    system: str = ""
+    """Where no column holds the system: the name of the summary's column, if that stands for it."""
 
 
 def assign_columns(names: Sequence[str], overrides: Overrides) -> Columns:
@@ -81,7 +84,18 @@ def assign_columns(names: Sequence[str], overrides: Overrides) -> Columns:
         if found and field not in overrides:
             fields[field] = _only(field, [n for n in found if plain(n) == field] or found)
     taken = {field: fields[field] for field in Field if field in fields}
-    return Columns(taken, tuple(name for name in names if name not in taken.values()))
+    others = tuple(name for name in names if name not in taken.values())
+    return Columns(taken, others, _system_in_header(taken, overrides))
+
+
+def like_summaries(names: Iterable[str]) -> list[str]:
+    """The columns with a word such as "summary" in their name."""
+    return [name for name in names if _SUMMARY_WORD.search(name)]
+
+
+def how_to_choose(field: Field) -> str:
+    """The same message is shown by the commands and by the preview."""
+    return f"in the preview's {field} menu, or on the command line with --map {field}=COLUMN"
 
 
 def missing_column(field: Field, names: Iterable[str], overrides: Overrides) -> NehrError:
@@ -99,8 +113,16 @@ def missing_column(field: Field, names: Iterable[str], overrides: Overrides) -> 
         )
     return NehrError(
         f'there is no "{field}" column (also called {", ".join(ALIASES[field])}). '
-        f"The columns are {present}. Rename one, or map it: --map {field}=COLUMN"
+        f"The columns are {present}. Rename one, or choose it {how_to_choose(field)}"
     )
+
+
+def _system_in_header(taken: Mapping[Field, str], overrides: Overrides) -> str:
+    """A table may have a column of summaries for each system, headed by its name."""
+    column = taken.get(Field.SUMMARY, "")
+    if Field.SYSTEM in taken or Field.SYSTEM in overrides:
+        return ""
+    return "" if _FIELDS.get(plain(column)) is Field.SUMMARY else column.strip()
 
 
 def _find(column: str, names: Sequence[str]) -> str | None:
@@ -113,6 +135,6 @@ def _only(field: Field, names: Sequence[str]) -> str:
     if len(names) > 1:
         raise NehrError(
             f"the columns {' and '.join(map(quoted, names))} could each be the {field}. "
-            f"Rename one, or choose: --map {field}=COLUMN"
+            f"Rename one, or choose one {how_to_choose(field)}"
         )
     return names[0]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from annotation.formats.errors import quoted
-from annotation.formats.reading.columns import Field
+from annotation.formats.reading.columns import Field, how_to_choose, like_summaries
 from annotation.wording import counted
 
 PLAIN_TEXT = "plain text"
@@ -22,6 +22,8 @@ class Layout:
     fields: dict[Field, str] = field(default_factory=dict)
     mappable: bool = True
     """False where the format fixes what is what."""
+    system: str = ""
+    """The system of the rows that have no column for it."""
 
     @property
     def other_columns(self) -> list[str]:
@@ -33,11 +35,23 @@ class Layout:
         taken = [f"{f} from {quoted(self.fields[f])}" for f in Field if f in self.fields]
         if taken:
             text += f"; {', '.join(taken)}"
+        if self.system:
+            rows = " of rows that name none" if Field.SYSTEM in self.fields else ""
+            text += f"; the system{rows} is {quoted(self.system)}, after the summary's column"
         if "entities_from" in self.columns:
             text += "; the other keys are those of an export"
         elif self.other_columns:
             text += f"; also kept: {', '.join(map(quoted, self.other_columns[:20]))}"
-        return f"{text}."
+        return f"{text}.{self._summaries_not_taken()}"
+
+    def _summaries_not_taken(self) -> str:
+        likely = [] if Field.SUMMARY in self.fields else like_summaries(self.other_columns)
+        if not likely:
+            return ""
+        return (
+            f" No summaries were taken from {' or '.join(map(quoted, likely[:20]))}. To take them, "
+            f"choose one column for each import {how_to_choose(Field.SUMMARY)}."
+        )
 
 
 def describe_reading(layouts: Sequence[Layout], skipped: Sequence[str]) -> list[str]:

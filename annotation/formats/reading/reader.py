@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
@@ -185,7 +186,7 @@ class Reader:
         for place, row in named_rows(layout.name, header, rows, ragged=ragged):
             unnamed = tuple(row)[len(names) :]
             with located(place):
-                all_columns = Columns(columns.fields, columns.others + unnamed)
+                all_columns = replace(columns, others=columns.others + unnamed)
                 record = read_row(with_cells_parsed(row, columns), all_columns, place)
             layout.rows += 1
             yield record
@@ -226,6 +227,7 @@ class Reader:
         if columns.fields != layout.fields:
             _check_same_meaning(layout, columns)
             layout.fields = columns.fields | layout.fields
+        layout.system = columns.system or layout.system
         if Field.SOURCE not in columns.fields:
             raise missing_column(Field.SOURCE, names, self.overrides)
         return columns

@@ -140,7 +140,7 @@ def _summary(
     system = columns.fields.get(Field.SYSTEM)
     summary = SummaryRecord(
         text,
-        values.name(row, system) if system else "",
+        values.name(row, system) if system else values.name({"system": columns.system}, "system"),
         extra,
         entities,
         _entities_from(native, spans["entities"]),
