@@ -33,8 +33,11 @@ class Coverage:
 
     def describe(self, labels: Labels) -> str:
         text = f"Summaries exported: {self.exported:,}; left out: {self.left_out:,}"
-        unresolved = ", those with an unresolved entity" if labels is Labels.FINAL else ""
-        why = f" (those that nobody finished{unresolved}, and any practice or check items)"
+        unresolved = " any with an unresolved entity," if labels is Labels.FINAL else ""
+        why = (
+            " (any that were never put up for annotation, any that nobody finished,"
+            f"{unresolved} and any practice or check items)"
+        )
         return f"{text}{why if self.left_out else ''}."
 
 

@@ -27,7 +27,7 @@ def test_faithbench_export_says_how_many_it_left_out(site):
     result = site.nehr("export", "s", "--format", "faithbench", "--pseudonyms", "-o", "out.json")
     (sample,) = json.loads((site.home / "out.json").read_text())["samples"]
     assert sample["annotations"][0]["annotator_name"].startswith("annotator-")
-    assert "exported: 1; left out: 1" in result.stderr
+    assert "exported: 1; left out: 1 (any that were never put up for annotation," in result.stderr
     assert result.stdout == ""
 
 
