@@ -23,15 +23,17 @@ def add_input(parser: CommandParser) -> None:
     )
 
 
-def input_records(path: Path, mapping: list[str]) -> Callable[[], Iterable[Record]]:
+def input_records(
+    path: Path, mapping: list[str], *, keep_empty: bool = False
+) -> Callable[[], Iterable[Record]]:
     """Gives the rows as often as it is called, so that a first pass can find any fault in them
     before a model is loaded or a line is written.
     """
     overrides = parse_overrides(mapping)
     if path.is_fifo():
-        records = list(read_records(path, overrides))
+        records = list(read_records(path, overrides, keep_empty=keep_empty))
         return lambda: records
-    return lambda: read_records(path, overrides)
+    return lambda: read_records(path, overrides, keep_empty=keep_empty)
 
 
 def with_scores(summary: SummaryRecord, scored: ScoredSummary) -> SummaryRecord:

@@ -41,15 +41,21 @@ _FORMATS = "JSON Lines, a JSON array, CSV, TSV, xlsx, .txt, FaithBench, or a fol
 _HEAD = 1 << 16
 
 
-def read_records(path: Path, overrides: Overrides | None = None) -> Iterator[Record]:
+def read_records(
+    path: Path, overrides: Overrides | None = None, *, keep_empty: bool = False
+) -> Iterator[Record]:
     """One record for each row of a file or folder, in order. A fault raises `FileError`."""
-    return Reader(overrides).read(path)
+    return Reader(overrides, keep_empty=keep_empty).read(path)
 
 
 class Reader:
-    """Reads inputs, and keeps what it made of each in `layouts` and `skipped`."""
+    """Reads inputs, and keeps what it made of each in `layouts` and `skipped`.
 
-    def __init__(self, overrides: Overrides | None = None) -> None:
+    With `keep_empty`, a blank summary is a summary, rather than the sign of a row that has none.
+    """
+
+    def __init__(self, overrides: Overrides | None = None, *, keep_empty: bool = False) -> None:
+        self.keep_empty = keep_empty
         self.overrides = overrides or {}
         self.layouts: list[Layout] = []
         self.skipped: list[str] = []
@@ -185,9 +191,12 @@ class Reader:
             self._check_overrides(layout)
         for place, row in named_rows(layout.name, header, rows, ragged=ragged):
             unnamed = tuple(row)[len(names) :]
+            if self.keep_empty and (column := columns.fields.get(Field.SUMMARY)):
+                row[column] = "" if row.get(column) is None else row[column]
             with located(place):
                 all_columns = replace(columns, others=columns.others + unnamed)
-                record = read_row(with_cells_parsed(row, columns), all_columns, place)
+                cells = with_cells_parsed(row, columns)
+                record = read_row(cells, all_columns, place, keep_empty=self.keep_empty)
             layout.rows += 1
             yield record
         _check_not_empty(layout)
@@ -218,7 +227,7 @@ class Reader:
     def _json_row(self, layout: Layout, row: Any, place: str) -> Record:
         if not isinstance(row, dict):
             raise NehrError(f'{quoted(row)} is no row: each must be an object with a "source"')
-        return read_row(row, self._columns(layout, tuple(row)), place)
+        return read_row(row, self._columns(layout, tuple(row)), place, keep_empty=self.keep_empty)
 
     def _columns(self, layout: Layout, names: tuple[str, ...]) -> Columns:
         if len(layout.columns) < 200 and names != tuple(layout.columns):

@@ -41,11 +41,11 @@ _WHOLE_FLOAT = re.compile(r"([0-9]+)\.0")  # pandas writes 7 so in a column that
 _LONGEST_LITERAL = 200_000
 
 
-def read_row(row: Keys, columns: Columns, place: str) -> Record:
+def read_row(row: Keys, columns: Columns, place: str, *, keep_empty: bool = False) -> Record:
     native, extra = _split(row, columns)
     source = read_source(row, columns.fields[Field.SOURCE])
     reference = _field(row, columns, Field.REFERENCE, limits.SUMMARY)
-    summary = _summary(row, columns, native, extra, source)
+    summary = _summary(row, columns, native, extra, source, keep_empty)
     metadata = values.mapping(native, "document_metadata")
     key = values.name(row, columns.fields[Field.ID]) if Field.ID in columns.fields else ""
     document = DocumentRecord(
@@ -120,7 +120,7 @@ def _field(row: Keys, columns: Columns, field: Field, limit: int) -> str:
 
 
 def _summary(
-    row: Keys, columns: Columns, native: Keys, extra: dict[str, Any], source: str
+    row: Keys, columns: Columns, native: Keys, extra: dict[str, Any], source: str, keep_empty: bool
 ) -> SummaryRecord | None:
     text = _field(row, columns, Field.SUMMARY, limits.SUMMARY)
     column = columns.fields.get(Field.ENTITIES)
@@ -129,7 +129,11 @@ def _summary(
     if not text.strip() and "entities_from" not in native:
         if spans["entities"] or native.get("marks"):
             raise NehrError('there are spans, but no summary for them: "summary" is empty')
-        return None
+        if not keep_empty or Field.SUMMARY not in columns.fields:
+            return None
+        if row.get(columns.fields[Field.SUMMARY]) is None:
+            return None
+        spans["entities"] = []
     listed = native.get("item") is not None
     entities = values.parts(spans, "entities", "entity", lambda e: _entity(e, source, text, listed))
     _check_added_once(entities)

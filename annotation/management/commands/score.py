@@ -28,7 +28,7 @@ class Command(NehrCommand):
 
     def handle(self, *, file: Path, mapping: list[str], **options: Any) -> None:
         preset = get_preset().with_models(ner=options["ner"])
-        records = input_records(file, mapping)
+        records = input_records(file, mapping, keep_empty=True)
         rows = summaries = untagged = 0
         for record in records():
             rows += 1

@@ -59,6 +59,23 @@ def test_score_writes_a_line_for_each_row_in_order(file_of, tiny):
     assert rows[3]["scores"]["rouge1"] == 100
 
 
+@pytest.mark.parametrize(
+    ("content", "summary"),
+    [
+        ('{"source": "Oslo.", "reference": "Oslo.", "summary": "", "system": "bart"}', ""),
+        ('{"source": "Oslo.", "summary": " ", "system": "bart"}', " "),
+        ("source,summary,system\nOslo.,,bart\n", ""),
+    ],
+)
+def test_an_empty_summary_comes_back_as_given(tmp_path, content, summary):
+    (file := tmp_path / "rows").write_text(content)
+
+    (row,) = lines("score", file, "--ner", "/no/such/model")
+
+    assert (row["summary"], row["system"]) == (summary, "bart")
+    assert (row["entities"], row["nehr"]) == ([], None)
+
+
 def test_a_fault_in_a_late_row_is_found_before_anything_is_written(file_of):
     good = {"source": SOURCE, "summary": "Oslo", "entities": []}
     output = StringIO()
