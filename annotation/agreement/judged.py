@@ -12,12 +12,14 @@ from typing import NamedTuple
 from annotation.agreement.detectors import Detector
 from annotation.labels import Answer, FinalLabel, MarkLabel, Origin, Status, Usage
 from pipeline.entities import MatchKind
+from pipeline.selection import Selector
 
 UNTYPED = "(no type)"
 BALANCED = "balanced"
 """The design that draws entities with unequal chances."""
 HARD = "hard"
 """The design that takes the summaries on which detectors disagree."""
+_LOW_NEHR = (Selector.MIN_NEHR, Selector.MIN_NEHR_EXACT)
 
 
 class Axis(StrEnum):
@@ -133,6 +135,11 @@ class JudgedItem:
     marks: tuple[JudgedMark, ...] = ()
     scores: Mapping[str, float] = field(default_factory=dict)
     """By detector."""
+
+    @property
+    def picked_for_low_nehr(self) -> bool:
+        """A selector is named with its run where the study has several."""
+        return any(system.partition(" (run ")[0] in _LOW_NEHR for system in self.systems)
 
     def wholly_labelled_by(self, annotator: str | None) -> bool:
         """None asks about everyone who is wanted."""

@@ -65,6 +65,8 @@ class OriginFindings:
     matches: dict[MatchKind, dict[Origin, int]]
     signals: tuple[Signal, ...]
     rules: tuple[RuleResult, ...]
+    low_nehr_picks: int
+    """Summaries behind these figures that a selector chose for their low NEHR."""
 
 
 def origin_findings(
@@ -133,6 +135,7 @@ def _findings(
         matches={kind: {origin: crossed[kind, origin] for origin in Origin} for kind in MatchKind},
         signals=_signals(columns, tagged),
         rules=_rules(columns, tagged, inside),
+        low_nehr_picks=len({p.item.id for p in entities if p.item.picked_for_low_nehr}),
     )
 
 

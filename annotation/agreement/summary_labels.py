@@ -51,6 +51,8 @@ class SummaryFindings:
     label_agreement: Agreement
     binary_agreement: Agreement
     spans: tuple[SpanOverlap, ...]
+    low_nehr_picks: int
+    """Summaries behind these figures that a selector chose for their low NEHR."""
 
 
 def summary_findings(
@@ -95,6 +97,7 @@ def _findings(
             own, ("consistent", "hallucinated"), rule.reached_by, bootstrap
         ),
         spans=span_overlaps(items, bootstrap) if basis is Basis.TEXT else (),
+        low_nehr_picks=sum(item.picked_for_low_nehr for item, _ in decided),
     )
 
 

@@ -43,6 +43,10 @@ class UsageFindings:
     """Summaries left out because only some of their entities were asked about."""
     unresolved: int
     """Entities left out of the final column because their usage is not settled."""
+    by_verdict: int
+    """Entities of the final column whose usage is a verdict's."""
+    by_majority: int
+    """Its other entities, which nobody adjudicated."""
 
 
 def usage_findings(items: Sequence[JudgedItem], bootstrap: Bootstrap) -> UsageFindings:
@@ -56,6 +60,7 @@ def usage_findings(items: Sequence[JudgedItem], bootstrap: Bootstrap) -> UsageFi
     systems = sorted({system for item in whole if item.entities for system in item.systems})
     annotators = sorted({j.annotator for outcome in count_outcomes(whole) for j in outcome.labels})
     empty = [item for item in finished if not any(e.outcome.is_entity for e in item.entities)]
+    settled = [(o, n) for o, n in count_outcomes(finished).items() if o.usage_by(None)]
     return UsageFindings(
         columns=tuple(_column(whole, systems, name, bootstrap) for name in (*annotators, None)),
         summaries={name: sum(name in item.systems for item in finished) for name in systems},
@@ -67,6 +72,8 @@ def usage_findings(items: Sequence[JudgedItem], bootstrap: Bootstrap) -> UsageFi
             for outcome, n in count_outcomes(finished).items()
             if outcome.is_entity and not outcome.usage_by(None)
         ),
+        by_verdict=sum(n for outcome, n in settled if outcome.verdict),
+        by_majority=sum(n for outcome, n in settled if not outcome.verdict),
     )
 
 

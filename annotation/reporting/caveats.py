@@ -51,6 +51,15 @@ def hard_cases(counts: Counts) -> str:
     )
 
 
+def low_nehr(picks: int) -> str:
+    if not picks:
+        return ""
+    return (
+        f"Includes {counted(picks, 'summary')} chosen for low NEHR (by min-nehr or "
+        "min-nehr-exact), which lowers the recall of NEHR."
+    )
+
+
 def assumed_readers(findings: SummaryFindings) -> str:
     if not findings.readers_assumed:
         return ""

@@ -7,6 +7,7 @@ from annotation.agreement.judged import Axis
 from annotation.agreement.pooling import Basis
 from annotation.agreement.report import Report
 from annotation.labels import Origin
+from annotation.reporting import caveats
 from annotation.reporting.agreement_tables import Question, group_cells, kappa_cell, questions
 from annotation.reporting.subsets import Entities, Summaries, side_name
 from annotation.reporting.table import Cell
@@ -75,9 +76,10 @@ def _entity_findings(report: Report) -> Iterator[Headline]:
     )
     if findings.signals and findings.signals[0].result.recall.n:
         result = findings.signals[0].result
+        sentence = f"The share of those hallucinations that the matcher flagged{how}."
         yield Headline(
             "Recall of NEHR",
             Cell.of(result.recall, 2, replace(found, tagged=True)),
             "",
-            f"The share of those hallucinations that the matcher flagged{how}.",
+            f"{sentence} {caveats.low_nehr(findings.low_nehr_picks)}".strip(),
         )

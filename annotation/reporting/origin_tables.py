@@ -97,7 +97,9 @@ def machine_tables(report: Report) -> Iterator[Table]:
         if not findings.weighted:
             tables.insert(0, _matches(findings, scope))
         for table in tables:
-            noted = replace(table, notes=[caveats.preselected(report.counts)])
+            picks = findings.low_nehr_picks if table.key == "signal" else 0
+            notes = [caveats.preselected(report.counts), caveats.low_nehr(picks)]
+            noted = replace(table, notes=notes)
             yield replace(
                 _in_scope(noted, report, findings),
                 detail=bool(findings.sample) or len(table.rows) > 6,

@@ -31,7 +31,7 @@ def table4(report: Report) -> Table:
         ["System"],
         ["Summaries", "No entity", *map(_judge, usage.columns)],
         rows if len(usage.columns) > 1 or any(usage.summaries.values()) else [],
-        _usage_notes(report),
+        ["Figures are percentages, apart from the counts of summaries.", *_usage_notes(report)],
         "This needs summaries of which every entity is labelled. To compare systems, put up a "
         "paired sample.",
     )
@@ -83,8 +83,11 @@ def _usage_remarks(usage: UsageFindings) -> Iterator[str]:
         "An annotator's figures are from their independent answers. "
         '"Adjudicated" is from final labels: the verdict, or else the majority.'
     )
-    if usage.unresolved:
-        yield f"It leaves out {counted(usage.unresolved, 'entity')} whose usage is not settled."
+    yield (
+        f"It rests on {counted(usage.by_verdict, 'verdict')} and "
+        f"{counted(usage.by_majority, 'majority label')}, and leaves out "
+        f"{counted(usage.unresolved, 'entity')} whose usage is unresolved."
+    )
     if usage.shared:
         shared = counted(usage.shared, "summary")
         yield f"Counted for each of several systems, which gave the same text: {shared}."
