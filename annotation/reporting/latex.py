@@ -23,21 +23,45 @@ _SPECIALS = str.maketrans(
     }
 )
 
+_SIZES = (
+    r"\small",
+    r"\footnotesize\setlength{\tabcolsep}{4pt}",
+    r"\scriptsize\setlength{\tabcolsep}{1.5pt}\let\scriptsize\tiny",
+    r"\tiny\setlength{\tabcolsep}{1pt}\let\scriptsize\tiny",
+)
+_TOO_WIDE = r"\ifdim\wd0>\linewidth"
+# \resizebox needs graphicx. Without it, pdfLaTeX can scale a box by its own primitives.
+_SCALED_TO_THE_LINE = (
+    _TOO_WIDE + r"\ifdefined\resizebox",
+    r"  \sbox0{\resizebox{\linewidth}{!}{\usebox0}}",
+    r"\else\ifdefined\pdfsave\ifnum\pdfoutput>0",
+    r"  \edef\nehrscale{\csname strip@pt\endcsname\dimexpr1pt*\linewidth/\wd0\relax}",
+    r"  \sbox0{\pdfsave\pdfsetmatrix{\nehrscale\space0 0 \nehrscale}\rlap{\usebox0}\pdfrestore}",
+    r"  \wd0=\linewidth \ht0=\nehrscale\ht0 \dp0=\nehrscale\dp0",
+    r"\fi\fi\fi\fi",
+)
+
 
 class _Fit(NamedTuple):
-    """The largest type in which a table fits across a page."""
+    """The sizes of type to try, largest first. Only LaTeX knows the width of the line."""
 
-    setup: str
-    interval_size: str
+    sizes: tuple[str, ...]
     stacked: bool
 
     @classmethod
     def of(cls, table: Table) -> "_Fit":
         if width_of(table, stacked=False) <= 90:
-            return cls(r"\small", r"\scriptsize", False)
-        if width_of(table, stacked=True) <= 115:
-            return cls(r"\footnotesize\setlength{\tabcolsep}{4pt}", r"\scriptsize", True)
-        return cls(r"\scriptsize\setlength{\tabcolsep}{1.5pt}", r"\tiny", True)
+            return cls(_SIZES, False)
+        return cls(_SIZES[1:] if width_of(table, stacked=True) <= 115 else _SIZES[2:], True)
+
+    def placed(self, tabular: str) -> list[str]:
+        first, *smaller = (rf"\sbox0{{{size}{tabular}}}" for size in self.sizes)
+        return [
+            first,
+            *(rf"{_TOO_WIDE}{box}\fi" for box in smaller),
+            *_SCALED_TO_THE_LINE,
+            r"\usebox0",
+        ]
 
 
 def latex_table(table: Table) -> str:
@@ -62,7 +86,7 @@ def _float(table: Table, fit: _Fit) -> str:
         return _signed(cell.text) + (rf"\textsuperscript{{{letter}}}" if letter else "")
 
     def interval(cell: Cell) -> str:
-        return cell.interval_text and f"{{{fit.interval_size} {_signed(cell.interval_text)}}}"
+        return cell.interval_text and rf"{{\scriptsize {_signed(cell.interval_text)}}}"
 
     headings = [_heading(heading, fit) for heading in headings_of(table)]
     body = body_lines(table, _escaped, figure, interval, stacked=fit.stacked)
@@ -70,14 +94,16 @@ def _float(table: Table, fit: _Fit) -> str:
     caption = " ".join([f"{title[0].upper()}{title[1:]}.", *notes.lines()])
     lines = [
         r"\begin{table*}",
-        rf"\centering{fit.setup}",
+        r"\centering",
+        r"\def\nehrtable{%",
         rf"\begin{{tabular}}{{{'l' * len(table.label_columns)}{'r' * len(table.columns)}}}",
         r"\toprule",
         " & ".join(headings) + r" \\",
         r"\midrule",
         *(" & ".join(line) + r" \\" for line in body),
         r"\bottomrule",
-        r"\end{tabular}",
+        r"\end{tabular}}",
+        *fit.placed(r"\nehrtable"),
         rf"\caption{{{_escaped(caption)}}}",
         rf"\label{{tab:{table.key}}}",
         r"\end{table*}",
