@@ -1,5 +1,6 @@
 """Numbers and lists, as they stand in a sentence."""
 
+import re
 from collections.abc import Iterable
 
 UNNAMED = "(unnamed)"
@@ -8,7 +9,7 @@ UNNAMED = "(unnamed)"
 
 def counted(count: int, noun: str) -> str:
     if count != 1:
-        noun = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
+        noun = re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"
     return f"{count:,} {noun}"
 
 

@@ -17,7 +17,10 @@ DEFAULT_DAYS = 7
 MOST_DAYS = 365
 MOST_USES = 1000
 
-_SPENT = "This link has been used, has expired or was withdrawn. Ask your admin for a new one."
+_SPENT = (
+    "This link has been used, has expired or was withdrawn. If you have joined already, just "
+    "sign in. Otherwise ask your admin for a new link."
+)
 
 
 def invite(study: Study | None, role: Role, uses: int = 1, days: int = DEFAULT_DAYS) -> str:

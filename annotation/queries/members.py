@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from itertools import groupby
 
+from django.db.models import F
+
 from annotation.errors import Forbidden, NotFound
-from annotation.models import Role, Study, User
+from annotation.models import Invitation, Role, Study, User
+from annotation.models.accounts import digest
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,13 @@ def find_person(study: Study, user_id: int) -> User:
     if membership := study.memberships.filter(user__pk=user_id).first():
         return membership.user
     raise NotFound("This person is not in the study.")
+
+
+def invitation_taken(user: User, secret: str) -> Invitation | None:
+    """The link's invitation, spent or not, if they have the role that it gives."""
+    return Invitation.objects.filter(
+        digest=digest(secret), study__memberships__user=user, study__memberships__role=F("role")
+    ).first()
 
 
 def require_power_to_reset(admin: User, person: User) -> None:

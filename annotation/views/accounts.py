@@ -17,6 +17,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from annotation.actions import invitations, tokens
 from annotation.errors import Conflict
 from annotation.models import Invitation, User
+from annotation.queries.members import invitation_taken
 from annotation.views.access import signed_in
 
 _BACKEND = "django.contrib.auth.backends.ModelBackend"
@@ -58,6 +59,8 @@ def _word_briefly(password: forms.Field, again: forms.Field) -> None:
 @never_cache
 @require_http_methods(["GET", "POST"])
 def join(request: HttpRequest, secret: str) -> HttpResponse:
+    if request.user.is_authenticated and (joined := invitation_taken(signed_in(request), secret)):
+        return _welcome(joined)  # People keep the link as their way in.
     invitation = invitations.open_invitation(secret)
     posted = request.method == "POST"
     form = JoinForm(request.POST if posted else None)

@@ -66,6 +66,8 @@ def runs(request: HttpRequest, member: Member) -> HttpResponse:
     context: dict[str, Any] = {}
     try:
         context["form"] = form = RunForm(request.POST if posted else None, load_presets())
+        # Whoever has just imported summaries seldom wants to wait for generated ones too.
+        form.initial["score_only"] = study.summaries.filter(run=None, scored=False).exists()
         if form.is_valid():
             started = actions.start_run(study, form.settings())
             if not queries.progress_of(started).left:

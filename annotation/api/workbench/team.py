@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -117,5 +118,6 @@ class OneKnownItem(StudyView):
         responses=KnownItemSerializer,
     )
     def put(self, request: Request, slug: str, pk: int) -> Response:
+        get_object_or_404(self.member.study.items, pk=pk)
         kind = Item.Kind(validated(KnownItemSerializer, request.data)["kind"])
         return Response(KnownItemSerializer(change_kind(self.member.study, pk, kind)).data)

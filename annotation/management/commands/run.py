@@ -93,5 +93,7 @@ def _status(run: Run, progress: Progress) -> str:
         return "starting a worker"
     if progress.failed:
         return f"{progress.failed:,} failed"
+    if progress.running and not progress.done:
+        return "the first also loads the models"
     # The sweeper logs a broker's error, which is too long for this place.
     return why_waiting(run, progress) if not run.broker_error else ""

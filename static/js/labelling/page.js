@@ -84,17 +84,20 @@ async function advance() {
 /** @param {() => Promise<number | undefined>} which */
 async function visit(which) {
   byId("earlier").close();
-  const ticket = ++turn;
+  const [ticket, from, wanted] = [++turn, desk.sheet, which()];
+  desk.showWaiting("Fetching that item…"); // A key pressed meanwhile must not answer this one.
   try {
-    const id = await which();
+    const id = await wanted;
     const item = id && (await rota.open(id));
     if (ticket !== turn) return;
     if (item) return show(item);
     say("There is no item that way.");
   } catch (error) {
+    if (ticket !== turn) return;
     say(error.message);
   }
-  if (!desk.sheet) advance();
+  if (from) show(from, from.current);
+  else advance();
 }
 
 /**

@@ -68,6 +68,14 @@ def test_member_who_opens_a_shared_link_again_takes_no_place(study, cast):
     assert roles_of("researcher") == ["annotator", "researcher"]
 
 
+def test_spent_link_still_leads_its_user_to_the_study(study, cast):
+    secret = invitations.invite(study, Role.ANNOTATOR)
+    sign_up(secret, "newcomer")
+    newcomer = User.objects.get(username="newcomer")
+    assert client_of(newcomer).get(f"/join/{secret}/").url == "/studies/ferries/"
+    assert client_of(cast.researcher).get(f"/join/{secret}/").status_code == 404
+
+
 def test_capped_link_admits_no_more_when_all_come_at_once(transactional_db, study):
     invitation = invitations.open_invitation(invitations.invite(study, Role.ANNOTATOR, uses=3))
 

@@ -171,12 +171,14 @@ def test_a_run_started_in_the_browser_is_followed_to_its_end(
     assert_accessible(page)
 
     page.check("[value=tiny]")
+    expect(page.get_by_label("Only score")).to_be_checked()
+    page.get_by_label("Only score").uncheck()
     page.get_by_role("button", name="Start the run").click()
     expect(page.get_by_text("No worker is alive")).to_be_visible()
     shared_site.start("worker")
 
     expect(page.get_by_role("button", name="Retry 1 job")).to_be_visible(timeout=180_000)
-    expect(page.get_by_text("The source is empty")).to_be_visible()
+    expect(page.locator("#progress")).to_contain_text("The source is empty")
     assert_accessible(page)
     page.get_by_role("link", name="d1").click()
     page.locator("circle.chosen").click()

@@ -65,6 +65,27 @@ def test_keyboard_alone_labels_notes_undoes_skips_and_goes_back(study, cast, ope
     assert sorted(states) == ["done", "held", "skipped"]
 
 
+def test_no_key_answers_while_an_earlier_item_loads(study, cast, open_desk):
+    for _ in range(2):
+        add_item(study)
+    page = open_desk(cast.a1)
+    label_item(page)
+    wait_until_saved(page)
+    page.reload()
+    has_work(page)
+    held = []
+    page.route("**/assignments/?page=1", lambda route: held.append(route))
+    press(page, "[")
+    expect(page.get_by_text("Fetching that item")).to_be_visible()
+    press(page, "4")
+    while not held:
+        page.wait_for_timeout(20)
+    held[0].continue_()
+    expect(page.locator("#item-notice")).to_contain_text("You have finished")
+    wait_until_saved(page)
+    assert not Label.objects.filter(origin="hallucination").exists()
+
+
 def test_help_guidelines_and_history_are_one_key_away(study, cast, open_desk):
     add_item(study, summary=add_summary(study, "A ferry sailed.", entities=()))
     page = open_desk(cast.a1)
