@@ -6,13 +6,14 @@ import pytest
 from annotation.agreement.report import build_report
 from annotation.reporting.document import report_file
 from tests.support.judged import varied_study
+from tests.support.needs import need
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 @pytest.mark.parametrize(
     "preamble", ["", r"\textwidth=220pt", r"\usepackage{graphicx}\textwidth=220pt"]
 )
 def test_every_table_fits_the_line(preamble, tmp_path):
+    need(shutil.which("pdflatex"), "needs pdflatex")
     tables = report_file(build_report(varied_study()), "Study", "latex").text
     (tmp_path / "paper.tex").write_text(
         rf"\documentclass{{article}}\usepackage{{booktabs}}{preamble}\sloppy\begin{{document}}"
