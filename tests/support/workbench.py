@@ -68,11 +68,12 @@ def stored_answers(page):
     return {text: f"{origin} {usage}".strip() or status for text, status, origin, usage in rows}
 
 
-def drag_over(page, selector, words, start=0):
+def drag_over(page, selector, words, start=0, midway=lambda: None):
     """Selects the words with the mouse, from the first one's left edge to the last one's right."""
     left, right = page.locator(selector).evaluate(_EDGES, [words, start])
     page.mouse.move(*left)
     page.mouse.down()
+    midway()
     page.mouse.move(*right, steps=3)
     page.mouse.up()
 

@@ -23,8 +23,19 @@ export class SourceView {
   #entry = null;
   #index = 0;
   #revealed = "";
+  #isSelecting = false;
 
   constructor() {
+    this.#root.addEventListener("pointerdown", ({ pointerType, button }) => {
+      this.#isSelecting = pointerType === "mouse" && button === 0;
+    });
+    for (const end of ["pointerup", "pointercancel", "blur"]) {
+      addEventListener(end, () => {
+        if (!this.#isSelecting) return;
+        this.#isSelecting = false;
+        setTimeout(() => this.#paint()); // After `mouseup` has read the selection.
+      });
+    }
     this.#search.oninput = () => {
       const query = this.#search.value.trim();
       this.#hits = query
@@ -114,6 +125,7 @@ export class SourceView {
   }
 
   #paint() {
+    if (this.#isSelecting) return; // New nodes under the mouse would move the selection's start.
     const { place } = this;
     const first = Math.max(0, this.#index - MOST_HIGHLIGHTS / 2);
     const highlights = this.#places.slice(first, first + MOST_HIGHLIGHTS).map((other) => ({

@@ -163,6 +163,31 @@ def test_mouse_selection_gives_the_right_offsets_on_every_awkward_text(study, ca
     }
 
 
+def test_evidence_that_arrives_in_mid_selection_does_not_move_it(
+    study, cast, transactional_db, server, open_page
+):
+    add_item(study)
+    page, held = open_page(server, cast.a1), []
+    page.route("**/evidence/*", lambda route: held.append(route))
+    page.goto("/studies/ferries/label/")
+    has_work(page)
+
+    def let_evidence_arrive():
+        while not held:
+            page.wait_for_timeout(20)
+        with page.expect_response("**/evidence/*"):
+            held[0].continue_()
+        page.wait_for_timeout(300)
+
+    drag_over(page, "#source", "40 passengers", midway=let_evidence_arrive)
+    answer(page, "hallucination")
+    wait_until_saved(page)
+
+    label = Label.objects.get()
+    assert SOURCE[label.evidence_start : label.evidence_end] == "40 passengers"
+    page.unroute_all(behavior="ignoreErrors")
+
+
 def test_boundaries_and_missed_entities_need_no_mouse(study, cast, open_desk):
     add_item(study)
     page = open_desk(cast.a1)
