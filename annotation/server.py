@@ -8,6 +8,7 @@ import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
+from waitress.channel import HTTPChannel
 
 from annotation.formats.limits import UPLOAD_BYTES
 from annotation.memory import return_freed_memory
@@ -15,6 +16,16 @@ from pipeline.errors import NehrError
 
 _THREADS = 8
 _FORM_OVERHEAD_BYTES = 2**20
+
+
+class _PatientChannel(HTTPChannel):
+    """Waits for a thread that is sending, where waitress would poll it and starve it of the GIL."""
+
+    def writable(self) -> bool:
+        if not super().writable():
+            return False
+        with self.outbuf_lock:
+            return super().writable()
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -48,7 +59,7 @@ def create_server(listener: socket.socket) -> Any:
         settings.ALLOWED_HOSTS.append(host if ipaddress.ip_address(host).is_loopback else "*")
     application = get_wsgi_application()
     get_resolver().check()  # Loads every view now, so that the first visitor doesn't wait.
-    return waitress.create_server(
+    server: Any = waitress.create_server(
         application,
         sockets=[listener],
         threads=_THREADS,
@@ -57,3 +68,5 @@ def create_server(listener: socket.socket) -> Any:
         ident="nehr",
         **options,
     )
+    server.channel_class = _PatientChannel
+    return server

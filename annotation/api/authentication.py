@@ -12,7 +12,7 @@ class BearerAuthentication(TokenAuthentication):
 
     def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
         tokens = ApiToken.objects.select_related("user")
-        token = tokens.filter(digest=digest(key), user__is_active=True).first()
-        if token is None:
-            raise AuthenticationFailed("This token is unknown or was revoked.")
-        return token.user, token
+        for token in tokens.filter(digest=digest(key)):
+            if token.user.is_active:
+                return token.user, token
+        raise AuthenticationFailed("This token is unknown or was revoked.")

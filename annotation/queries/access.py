@@ -1,5 +1,6 @@
 """Who may do what in a study."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
@@ -9,6 +10,12 @@ from annotation.models import Role, Study, User
 
 # Labelling is never implied: it would count an admin among the study's annotators.
 _ADMIN_POWERS = frozenset(Role) - {Role.ANNOTATOR}
+# Every request starts with it, and the ORM takes longer to build it than the database to answer.
+_STUDY_WITH_ROLES = """
+    SELECT study.*, membership.role FROM annotation_study study
+    LEFT JOIN annotation_membership membership ON study_id = study.id AND user_id = %s
+    WHERE slug = %s
+"""
 
 
 @dataclass(frozen=True)
@@ -39,7 +46,11 @@ def visible_studies(user: User) -> QuerySet[Study]:
 
 
 def as_member(user: User, study: Study) -> Member:
-    roles = set(map(Role, study.memberships.filter(user=user).values_list("role", flat=True)))
+    return _member(user, study, study.memberships.filter(user=user).values_list("role", flat=True))
+
+
+def _member(user: User, study: Study, held: Iterable[str]) -> Member:
+    roles = set(map(Role, held))
     if user.is_superuser or Role.ADMIN in roles:
         roles |= _ADMIN_POWERS
     return Member(user, study, frozenset(roles))
@@ -47,8 +58,8 @@ def as_member(user: User, study: Study) -> Member:
 
 def require_role(user: User, slug: str, *roles: Role) -> Member:
     """Admits a holder of any of the roles. To an outsider, the study doesn't exist."""
-    study = Study.objects.filter(slug=slug).first()
-    member = as_member(user, study) if study else None
+    rows = list(Study.objects.raw(_STUDY_WITH_ROLES, [user.pk, slug]))
+    member = _member(user, rows[0], (row.role for row in rows if row.role)) if rows else None
     if member is None or not member.powers:
         raise NotFound(f'You are in no study "{slug}". Its admin can send you an invitation.')
     if not member.may(*roles):

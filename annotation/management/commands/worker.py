@@ -29,6 +29,8 @@ class Command(NehrCommand):
     def handle(self, *, device: str, child: bool, verbosity: int, **_: Any) -> None:
         if not verbosity:
             logging.getLogger("annotation").setLevel(logging.WARNING)
+        if child and hasattr(os, "nice"):
+            os.nice(10)  # Annotators wait for the site, which shares these cores.
         stopper = Stopper(child=child)
         try:
             check_broker()
