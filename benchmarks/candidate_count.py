@@ -16,6 +16,7 @@ from typing import Any
 
 from annotation.agreement.bootstrap import Bootstrap
 from annotation.agreement.estimates import Estimate
+from annotation.run_settings import RunSettings
 from benchmarks.paper_tables import STUDY, nehr
 from pipeline.method import Method
 from pipeline.models import Models
@@ -120,7 +121,8 @@ def main() -> None:
 
     results = {count: quality(documents, count) for count in COUNTS}
     sources = [candidates[0]["source"] for candidates in documents[: options.timed_articles]]
-    seconds = seconds_a_document(Preset.from_data("paper", run["configuration"]), sources)
+    preset = RunSettings.from_configuration(run["configuration"]).preset
+    seconds = seconds_a_document(preset, sources)
     costs = {count: spent / seconds[max(COUNTS)] for count, spent in seconds.items()}
     print(f"{len(documents)} documents; the cost is from {len(sources)}.\n")
     print(f"| Candidates | {' | '.join(_MEASURES)} | Cost |\n{'|---' * (len(_MEASURES) + 2)}|")
