@@ -40,7 +40,7 @@ def sign_up(page: Page, link: str) -> None:
 def save(page: Page, name: str) -> None:
     page.wait_for_load_state("networkidle")
     page.wait_for_timeout(600)  # The source scrolls to the evidence.
-    page.screenshot(path=IMAGES / f"{name}.png")
+    page.screenshot(path=IMAGES / f"{name}.png", style="#toast { display: none }")
 
 
 def label_part_of_a_summary(page: Page) -> None:
