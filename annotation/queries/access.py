@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import QuerySet
 
@@ -58,7 +59,7 @@ def _member(user: User, study: Study, held: Iterable[str]) -> Member:
 
 def require_role(user: User, slug: str, *roles: Role) -> Member:
     """Admits a holder of any of the roles. To an outsider, the study doesn't exist."""
-    rows = list(Study.objects.raw(_STUDY_WITH_ROLES, [user.pk, slug]))
+    rows: list[Any] = list(Study.objects.raw(_STUDY_WITH_ROLES, [user.pk, slug]))
     member = _member(user, rows[0], (row.role for row in rows if row.role)) if rows else None
     if member is None or not member.powers:
         raise NotFound(f'You are in no study "{slug}". Its admin can send you an invitation.')
