@@ -37,7 +37,9 @@ class LabelWriter:
         return bool(self._settled)
 
     def unlabelled(self) -> list[int]:
-        return [e.pk for e in self._entities.values() if e.to_label and e.pk not in self._labels]
+        """In reading order."""
+        entities = sorted(self._entities.values(), key=lambda e: (e.start, e.end, e.pk))
+        return [e.pk for e in entities if e.to_label and e.pk not in self._labels]
 
     def save(self, edits: Sequence[LabelEdit], history: History) -> None:
         self._check(edits)
