@@ -1,6 +1,7 @@
 """Races on the database."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from threading import Barrier
 
 from django.db import connection
@@ -19,3 +20,17 @@ def at_once(calls):
 
     with ThreadPoolExecutor(len(calls)) as pool:
         return list(pool.map(run, calls))
+
+
+@contextmanager
+def interrupted_by(write):
+    """After each SELECT of the block, `write` runs to its end on another connection."""
+
+    def interrupt(execute, sql, *arguments):
+        result = execute(sql, *arguments)
+        if sql.lstrip().startswith("SELECT"):
+            at_once([write])
+        return result
+
+    with connection.execute_wrapper(interrupt):
+        yield

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.models import Assignment, Item, Label, Study, User
+from annotation.queries.consistency import consistent_read
 from annotation.queries.workbench.queue import count_new_items, unfinished_work
 
 
@@ -22,10 +23,11 @@ def own_assignments(study: Study, user: User) -> QuerySet[Assignment]:
 
 
 def annotator_progress(study: Study, user: User) -> Progress:
-    return Progress(
-        done=own_assignments(study, user).filter(state=Assignment.State.DONE).count(),
-        left=count_new_items(study, user) + len(unfinished_work(study, user)),
-    )
+    with consistent_read():  # Their page fetches ahead meanwhile, moving items between counts.
+        return Progress(
+            done=own_assignments(study, user).filter(state=Assignment.State.DONE).count(),
+            left=count_new_items(study, user) + len(unfinished_work(study, user)),
+        )
 
 
 def earlier_assignments(study: Study, user: User) -> QuerySet[Assignment]:

@@ -12,7 +12,7 @@ from annotation.models import Assignment, Item, Label, Membership, Role, User
 from benchmarks.synthetic import build_study
 from tests.support.annotator import Annotator, let_holds_run_out
 from tests.support.cast import add_item, add_summary, finish, join
-from tests.support.threads import at_once
+from tests.support.threads import at_once, interrupted_by
 
 
 def add_items(study, count, annotators=2, document=None):
@@ -224,6 +224,17 @@ def test_progress_and_earlier_items_leave_out_what_was_only_fetched(study, cast)
 
     assert [row["id"] for row in earlier] == [skipped["id"], done["id"]]
     assert a1.call("get", "assignments/progress/") == {"done": 1, "left": 3}
+
+
+def test_progress_counts_each_item_once_while_the_page_fetches_ahead(transactional_db, study, cast):
+    add_items(study, 20)
+    fetching, held = Annotator(cast.a1), []
+
+    with interrupted_by(lambda: held.append(fetching.next(*held)["id"])):
+        progress = Annotator(cast.a1).call("get", "assignments/progress/")
+
+    assert len(held) > 2
+    assert progress == {"done": 0, "left": 20}
 
 
 def test_nobody_reads_or_writes_the_assignment_of_another(study, cast):
