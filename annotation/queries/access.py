@@ -1,22 +1,15 @@
 """Who may do what in a study."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 from django.db.models import QuerySet
 
 from annotation.errors import Forbidden, NotFound
-from annotation.models import Role, Study, User
+from annotation.models import Role, Study, User, sql
 
 # Labelling is never implied: it would count an admin among the study's annotators.
 _ADMIN_POWERS = frozenset(Role) - {Role.ANNOTATOR}
-# Every request starts with it, and the ORM takes longer to build it than the database to answer.
-_STUDY_WITH_ROLES = """
-    SELECT study.*, membership.role FROM annotation_study study
-    LEFT JOIN annotation_membership membership ON study_id = study.id AND user_id = %s
-    WHERE slug = %s
-"""
+_ROLES = "SELECT role FROM annotation_membership WHERE study_id = %s AND user_id = %s"
 
 
 @dataclass(frozen=True)
@@ -47,11 +40,7 @@ def visible_studies(user: User) -> QuerySet[Study]:
 
 
 def as_member(user: User, study: Study) -> Member:
-    return _member(user, study, study.memberships.filter(user=user).values_list("role", flat=True))
-
-
-def _member(user: User, study: Study, held: Iterable[str]) -> Member:
-    roles = set(map(Role, held))
+    roles = {Role(role) for [role] in sql.values(_ROLES, [study.pk, user.pk])}
     if user.is_superuser or Role.ADMIN in roles:
         roles |= _ADMIN_POWERS
     return Member(user, study, frozenset(roles))
@@ -59,8 +48,7 @@ def _member(user: User, study: Study, held: Iterable[str]) -> Member:
 
 def require_role(user: User, slug: str, *roles: Role) -> Member:
     """Admits a holder of any of the roles. To an outsider, the study doesn't exist."""
-    rows: list[Any] = list(Study.objects.raw(_STUDY_WITH_ROLES, [user.pk, slug]))
-    member = _member(user, rows[0], (row.role for row in rows if row.role)) if rows else None
+    member = next((as_member(user, study) for study in sql.select(Study, "slug = %s", slug)), None)
     if member is None or not member.powers:
         raise NotFound(f'You are in no study "{slug}". Its admin can send you an invitation.')
     if not member.may(*roles):

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from annotation.actions.importing.additions import Additions
-from annotation.actions.importing.bulk import insert
 from annotation.actions.importing.provenance import Provenance
 from annotation.formats.errors import FileError, quoted
 from annotation.formats.records import Metadata, Record
 from annotation.models import Document, Job, Study
+from annotation.models.sql import insert
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,12 +10,12 @@ from django.utils import timezone
 from annotation import models
 from annotation.actions.importing import rows
 from annotation.actions.importing.additions import Additions
-from annotation.actions.importing.bulk import insert
 from annotation.actions.importing.people import People
 from annotation.actions.importing.provenance import Provenance
 from annotation.actions.importing.recognition import Incoming
 from annotation.actions.workbench.places import annotators, settle_items_for_all
 from annotation.formats.records import AssignmentState, EntityRecord, SummaryRecord
+from annotation.models.sql import insert
 
 _NOTHING = SummaryRecord("")
 _NO_ENTITY = EntityRecord(0, 0)

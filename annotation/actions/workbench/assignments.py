@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
@@ -14,7 +14,7 @@ from annotation.actions.workbench.places import (
     settle_items_for_all,
 )
 from annotation.errors import Conflict
-from annotation.models import Assignment, Exposure, Item, Study, User
+from annotation.models import Assignment, Exposure, Item, Study, User, sql
 from annotation.queries.workbench.practice import must_practise
 from annotation.queries.workbench.queue import choose_item, unfinished_work
 
@@ -22,6 +22,9 @@ State = Assignment.State
 
 _AHEAD_MINUTES = 10
 """An item that a page fetched ahead may never be looked at, so its first hold is short."""
+_ANY_EXPIRED = (
+    "SELECT 1 FROM annotation_assignment WHERE state = 'held' AND held_until <= %s LIMIT 1"
+)
 
 
 class PracticeRequired(Conflict):
@@ -32,7 +35,7 @@ def assign_next(study: Study, user: User, besides: Collection[int] = ()) -> Assi
     """Their unfinished work or else a new item, other than the assignments in `besides`."""
     if must_practise(study, user):
         raise PracticeRequired("This study asks you to do the practice round first.")
-    release(Assignment.objects.filter(held_until__lte=timezone.now()))
+    _release_expired()
     minutes = min(study.hold_minutes, _AHEAD_MINUTES) if besides else study.hold_minutes
     while True:  # Each failed claim means that somebody else took that place.
         own = (work.item_id for work in unfinished_work(study, user) if work.pk not in besides)
@@ -48,13 +51,14 @@ def _claim(study: Study, user: User, item_id: int, minutes: int) -> Assignment |
     item = lock_item(item_id)
     if item is None:
         return None
-    assignment = next(iter(item.assignments.filter(annotator=user)), None) or Assignment(
-        item=item,
+    earlier = sql.select(Assignment, "item_id = %s AND annotator_id = %s", item_id, user.pk)
+    assignment = next(iter(earlier), None) or Assignment(
         annotator=user,
         state=State.LAPSED,
         suggests_exact=study.suggests_exact,
         as_check=item.kind == Item.Kind.CHECK,
     )
+    assignment.item = item
     if assignment.state == State.HELD:
         return assignment
     if assignment.state != State.LAPSED or not item.has_room:
@@ -62,6 +66,12 @@ def _claim(study: Study, user: User, item_id: int, minutes: int) -> Assignment |
     assignment.is_new = assignment.pk is None
     move(assignment, State.HELD, minutes)
     return assignment
+
+
+def _release_expired() -> None:
+    now = timezone.now()
+    if sql.values(_ANY_EXPIRED, [connection.ops.adapt_datetimefield_value(now)]):
+        release(Assignment.objects.filter(held_until__lte=now))
 
 
 def release(assignments: QuerySet[Assignment]) -> None:

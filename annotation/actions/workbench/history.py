@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from annotation.edits import Edit
 from annotation.errors import Conflict
-from annotation.models import Change, Label, Mark, User, Verdict
+from annotation.models import Change, Label, Mark, User, Verdict, sql
 
 Row = Label | Mark | Verdict
 AnyEdit = TypeVar("AnyEdit", bound=Edit[Any])
@@ -42,9 +42,8 @@ class History:
         self._past: dict[str, dict[int, Any]] = defaultdict(dict)
         self._new: list[Change] = []
         self._clashes: list[Clash] = []
-        changes = Change.objects.filter(summary=summary, subject__in=set(subjects))
-        for subject, version, content in changes.values_list("subject", "version", "content"):
-            self._past[subject][version] = content
+        for change in sql.select_among(Change, "subject", {*subjects}, "summary_id = %s", summary):
+            self._past[change.subject][change.version] = change.content
 
     def knows(self, subject: str) -> bool:
         return bool(self._past[subject])
@@ -69,7 +68,7 @@ class History:
         """Writes what was admitted, unless any of it was stale."""
         if self._clashes:
             raise Stale(self._clashes)
-        Change.objects.bulk_create(self._new)
+        sql.create(self._new)
 
     def _advance(self, subject: str, chain: Sequence[Edit[Any]], row: Row | None) -> bool:
         past = self._past[subject]

@@ -3,17 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db import connection, transaction
+from django.db import transaction
+from django.db.models import BigIntegerField
 
 from annotation.actions.workbench.history import History
 from annotation.actions.workbench.labels import LabelWriter
 from annotation.actions.workbench.marks import save_marks
-from annotation.actions.workbench.places import locked, move
+from annotation.actions.workbench.places import move
 from annotation.edits import LabelEdit, MarkEdit, label_subject, mark_subject, verdict_subject
 from annotation.errors import NotFound
-from annotation.models import Assignment, Item, Reading, Study, User, Verdict
+from annotation.models import Assignment, Item, Reading, Study, User, Verdict, sql
 
 State = Assignment.State
+
+_ITS_ITEM = "id = (SELECT item_id FROM annotation_assignment WHERE id = %s AND annotator_id = %s)"
 
 
 @dataclass(frozen=True)
@@ -61,12 +64,12 @@ def save_work(study: Study, user: User, assignment_id: int, work: Work) -> Saved
 
 
 def _lock(study: Study, user: User, assignment_id: int) -> Assignment:
-    own = Assignment.objects.filter(pk=assignment_id, annotator=user)
-    if connection.features.has_select_for_update:  # SQLite's transaction has the one lock already.
-        list(locked(Item.objects.filter(pk__in=own.values("item"))).values("pk"))
-    for assignment in own.select_related("item"):
-        if assignment.item.study_id == study.pk:
-            return assignment
+    if assignment_id <= BigIntegerField.MAX_BIGINT:
+        for item in sql.select(Item, _ITS_ITEM, assignment_id, user.pk, lock=True):
+            if item.study_id == study.pk:
+                [assignment] = sql.select(Assignment, "id = %s", assignment_id)
+                assignment.item = item
+                return assignment
     raise NotFound(f"You have no assignment {assignment_id} in this study.")
 
 

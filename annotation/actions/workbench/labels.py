@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 
-from django.db.models import F
-
 from annotation.actions.workbench.history import History
 from annotation.edits import LabelContent, LabelEdit, Span, label_subject, verdict_subject
 from annotation.errors import Conflict
-from annotation.models import Assignment, Entity, Item, Label, Verdict
+from annotation.models import Assignment, Entity, Item, Label, Verdict, sql
 from annotation.queries.workbench.texts import check_spans
 from pipeline.entities import MatchKind
 from pipeline.errors import NehrError
+
+_SETTLED = """
+    SELECT id FROM annotation_entity entity WHERE summary_id = %s
+    AND (SELECT id FROM annotation_verdict WHERE entity_id = entity.id) IS NOT NULL
+"""
 
 
 class LabelWriter:
@@ -19,17 +22,17 @@ class LabelWriter:
     def __init__(self, assignment: Assignment) -> None:
         self._assignment = assignment
         self._summary = assignment.item.summary_id
-        entities = list(
-            Entity.objects.filter(summary=self._summary).annotate(verdict_pk=F("verdict"))
-        )
+        entities = sql.select(Entity, "summary_id = %s", self._summary)
         self._tagged = {Span(e.start, e.end) for e in entities if not e.added}
         self._entities: dict[int | Span, Entity] = {
             Span(e.start, e.end) if e.added else e.pk: e for e in entities if e.added or e.to_label
         }
         # A check's verdicts are its known answers, and must change nothing that could show.
         self._is_check = assignment.as_check and assignment.item.kind == Item.Kind.CHECK
-        self._settled = {e.pk for e in entities if e.verdict_pk and not self._is_check}
-        self._labels = {label.entity_id: label for label in assignment.labels.all()}
+        settled = [] if self._is_check else sql.values(_SETTLED, [self._summary])
+        self._settled = {entity for [entity] in settled}
+        labels = sql.select(Label, "assignment_id = %s", assignment.pk)
+        self._labels = {label.entity_id: label for label in labels}
         self.withdrew = False
 
     @property
@@ -55,7 +58,7 @@ class LabelWriter:
                 self._write(edit, edit.content, history)
             elif subject in rows:
                 self._withdraw(self._entities[edit.entity], history)
-        Label.objects.bulk_create([label for label in self._labels.values() if label.pk is None])
+        sql.create([label for label in self._labels.values() if label.pk is None])
 
     def _check(self, edits: Sequence[LabelEdit]) -> None:
         for edit in edits:

@@ -8,9 +8,11 @@ from datetime import timedelta
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotation.models import Assignment, Exposure, Item, Membership, Role
+from annotation.models import Assignment, Exposure, Item, Membership, Role, sql
 
 State = Assignment.State
+
+_DONE = "SELECT COUNT(*) FROM annotation_assignment WHERE item_id = %s AND state = 'done'"
 
 
 def locked(items: QuerySet[Item]) -> QuerySet[Item]:
@@ -20,7 +22,7 @@ def locked(items: QuerySet[Item]) -> QuerySet[Item]:
 
 def lock_item(item_id: int) -> Item | None:
     """None if it has been deleted meanwhile."""
-    return next(iter(Item.objects.select_for_update(no_key=True).filter(pk=item_id)), None)
+    return next(iter(sql.select(Item, "id = %s", item_id, lock=True)), None)
 
 
 def move(assignment: Assignment, state: str, hold_minutes: int = 0) -> None:
@@ -33,12 +35,13 @@ def move(assignment: Assignment, state: str, hold_minutes: int = 0) -> None:
         assignment.finished_at = now if state == State.DONE else None
     if assignment.takes_place and not took_place:
         assignment.given_at = now
-    # Never `saw_others`, which readers set without the lock.
-    changed = ["state", "given_at", "held_until", "finished_at", "active_seconds"]
-    assignment.save(update_fields=changed if assignment.pk else None)
+    if assignment.pk:  # Never `saw_others`, which readers set without the lock.
+        sql.update(assignment, "state", "given_at", "held_until", "finished_at", "active_seconds")
+    else:
+        sql.create([assignment])
     if assignment.takes_place != took_place:
         item.places_taken += 1 if assignment.takes_place else -1
-        item.save(update_fields=["places_taken"])
+        sql.update(item, "places_taken")
     if state != was and {state, was} != {State.HELD, State.LAPSED}:
         settle(item)
 
@@ -50,10 +53,10 @@ def settle(item: Item) -> None:
     if item.annotators_wanted is None:
         settle_items_for_all(item.study_id, Item.objects.filter(pk=item.pk))
         return
-    done = 0 if item.has_room else item.assignments.filter(state=State.DONE).count()
+    done = 0 if item.has_room else sql.values(_DONE, [item.pk])[0][0]
     if item.finished != (done == item.annotators_wanted):
         item.finished = not item.finished
-        item.save(update_fields=["finished"])
+        sql.update(item, "finished")
 
 
 def settle_items_for_all(study_id: int, items: QuerySet[Item]) -> None:

@@ -10,7 +10,6 @@ from rest_framework.response import Response
 from annotation.actions.workbench.assignments import assign_next
 from annotation.actions.workbench.history import Stale
 from annotation.actions.workbench.labelling import Work, save_work
-from annotation.api.base import validated
 from annotation.api.workbench import contents
 from annotation.api.workbench.base import WorkbenchView, stale_response
 from annotation.api.workbench.contents import MOST_EDITS, SpanSerializer, whole_number
@@ -113,6 +112,10 @@ class ProgressSerializer(serializers.Serializer[Any]):
     left = serializers.IntegerField(help_text="At most: others may take some.")
 
 
+# One of each serves every request: building their fields would take longer than the queries.
+_NEXT, _WORK, _SAVED = NextSerializer(), WorkSerializer(), SavedSerializer()
+
+
 class Assignments(WorkbenchView):
     roles = {"GET": _ANNOTATOR}
 
@@ -136,9 +139,10 @@ class NextAssignment(WorkbenchView):
         responses=NextSerializer,
     )
     def post(self, request: Request, slug: str) -> Response:
-        besides = validated(NextSerializer, request.data)["besides"]
+        besides = _NEXT.run_validation(request.data)["besides"]
         assignment = assign_next(self.member.study, self.user, besides)
-        return Response(NextSerializer({"assignment": assignment and sheet_of(assignment)}).data)
+        sheet = assignment and sheet_of(assignment)
+        return Response(_NEXT.to_representation({"assignment": sheet}))
 
 
 class OwnProgress(WorkbenchView):
@@ -180,12 +184,12 @@ class OneAssignment(_OwnAssignment):
         responses={200: SavedSerializer, 409: contents.StaleSerializer},
     )
     def patch(self, request: Request, slug: str, pk: int) -> Response:
-        work = Work(**validated(WorkSerializer, request.data))
+        work = Work(**_WORK.run_validation(request.data))
         try:
             saved = save_work(self.member.study, self.user, pk, work)
         except Stale as error:
             return stale_response(error, {"labels": work.labels, "marks": work.marks})
-        return Response(SavedSerializer(saved).data)
+        return Response(_SAVED.to_representation(saved))
 
 
 class AssignmentEvidence(_OwnAssignment):

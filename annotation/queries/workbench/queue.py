@@ -1,7 +1,4 @@
-"""Which item a person gets next. The cost doesn't grow with the size of the study.
-
-The queue is read with SQL: building these queries in the ORM takes ten times as long as they run.
-"""
+"""Which item a person gets next. The cost doesn't grow with the size of the study."""
 
 import random
 from collections import Counter
@@ -9,9 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from django.db import connection
-
-from annotation.models import Assignment, Item, Study, User
+from annotation.models import Assignment, Item, Study, User, sql
 from annotation.models.items import random_place
 
 CHECK_CHANCE = 0.1
@@ -19,6 +14,7 @@ _LOOKAHEAD = 40
 _WINDOW = 200
 _BEYOND = 2**31 - 1  # Any place, and any number of places taken.
 
+_UNFINISHED = "annotator_id = %s AND state IN ('held', 'lapsed')"
 _QUEUED = "study_id = %(study)s AND kind = %(kind)s AND NOT finished"
 # It has a free place, and this person has never had it, nor seen answers to it.
 _NEW = """
@@ -72,12 +68,16 @@ def count_new_items(study: Study, user: User) -> int:
 
 def unfinished_work(study: Study, user: User) -> list[Assignment]:
     """What this person holds, then what they let lapse and could take up again."""
-    states = [Assignment.State.HELD, Assignment.State.LAPSED]
-    own = Assignment.objects.filter(annotator=user, state__in=states).order_by("state", "given_at")
+    own = sql.select(Assignment, f"{_UNFINISHED} ORDER BY state, given_at", user.pk)
+    ids = [assignment.item_id for assignment in own]
+    items = {item.pk: item for item in sql.select_among(Item, "id", ids)}
+    own = [assignment for assignment in own if assignment.item_id in items]
+    for assignment in own:
+        assignment.item = items[assignment.item_id]
     # The study is compared here: in SQL it tempts the planner to walk all its items.
     return [
         assignment
-        for assignment in own.prefetch_related("item")
+        for assignment in own
         if assignment.item.study_id == study.pk
         and assignment.item.kind != Item.Kind.PRACTICE
         and (assignment.takes_place or assignment.item.has_room)
@@ -132,7 +132,5 @@ def _among_the_last(offers: Collection[_Offer], last_document: int) -> _Offer | 
     )
 
 
-def _rows(sql: str, **values: Any) -> list[Any]:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, values)
-        return list(cursor.fetchall())
+def _rows(query: str, **values: Any) -> list[Any]:
+    return sql.values(query, values)

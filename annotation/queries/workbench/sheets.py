@@ -8,8 +8,13 @@ from django.db.models import Max
 
 from annotation.edits import LabelContent, MarkContent, Span, label_subject
 from annotation.labels import Origin
-from annotation.models import Assignment, Change, Entity, Label, Mark, Summary
+from annotation.models import Assignment, Change, Entity, Label, Mark, sql
 from pipeline.entities import MatchKind
+
+_TEXTS = """
+    SELECT text, source FROM annotation_summary summary
+    JOIN annotation_document document ON document.id = document_id WHERE summary.id = %s
+"""
 
 
 @dataclass(frozen=True)
@@ -49,8 +54,8 @@ def latest_versions(summary: int) -> dict[str, int]:
 
 def sheet_of(assignment: Assignment) -> Sheet:
     summary, author = assignment.item.summary_id, assignment.annotator_id
-    text, source = Summary.objects.values_list("text", "document__source").get(pk=summary)
-    entities = list(Entity.objects.filter(summary=summary).order_by("start", "end", "pk"))
+    [[text, source]] = sql.values(_TEXTS, [summary])
+    entities = sql.select(Entity, 'summary_id = %s ORDER BY start, "end", id', summary)
     labels, versions, marks = {}, {}, []
     if not assignment.is_new:
         labels = {label.entity_id: label for label in assignment.labels.all()}

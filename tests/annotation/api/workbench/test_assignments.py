@@ -244,6 +244,7 @@ def test_nobody_reads_or_writes_the_assignment_of_another(study, cast):
     a2.call("get", f"assignments/{sheet['id']}/", expect=404)
     a2.call("get", f"assignments/{sheet['id']}/evidence/?spans=0-1", expect=404)
     a2.label(sheet, "unsure", expect=404)
+    a2.label(sheet | {"id": 2**64}, "unsure", expect=404)
 
 
 def test_page_opened_by_one_person_does_not_work_as_the_next_to_sign_in(study, cast):
