@@ -1,5 +1,6 @@
 """The web server behind `nehr up`."""
 
+import gc
 import ipaddress
 import socket
 from typing import Any
@@ -59,6 +60,7 @@ def create_server(listener: socket.socket) -> Any:
         settings.ALLOWED_HOSTS.append(host if ipaddress.ip_address(host).is_loopback else "*")
     application = get_wsgi_application()
     get_resolver().check()  # Loads every view now, so that the first visitor doesn't wait.
+    gc.freeze()  # Or each full collection would walk all that, while every request waits.
     server: Any = waitress.create_server(
         application,
         sockets=[listener],

@@ -10,7 +10,6 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import ndtr, stdtrit
 
 from annotation.agreement.estimates import CONFIDENCE, Estimate, few_documents
 
@@ -72,6 +71,8 @@ def _tail(documents: int) -> float:
     >>> round(_tail(10), 4), round(_tail(1000), 3)
     (0.0086, 0.025)
     """
+    from scipy.special import ndtr, stdtrit  # Late: the web process only reads the results.
+
     t = stdtrit(documents - 1, (1 + CONFIDENCE) / 2)
     return float(ndtr(-np.sqrt(documents / (documents - 1)) * t))
 

@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from annotation.actions.snapshots import take_snapshot
 from annotation.api.base import StudyView, validated
 from annotation.api.report import FileView, ReportOptionsSerializer
+from annotation.aside import aside
 from annotation.models import Role
 from annotation.queries.reporting.report import ReportOptions
 from annotation.queries.snapshots import snapshots_of
@@ -53,7 +54,9 @@ class Snapshots(StudyView):
     def post(self, request: Request, slug: str) -> Response:
         asked = validated(NewSnapshotSerializer, request.data)
         options = ReportOptions.parse(asked)
-        snapshot = take_snapshot(self.member.study, asked["name"], options, asked["pseudonyms"])
+        snapshot = aside(
+            take_snapshot, self.member.study, asked["name"], options, asked["pseudonyms"]
+        )
         return Response(SnapshotSerializer(snapshot).data, HTTPStatus.CREATED)
 
 

@@ -12,6 +12,7 @@ from django.urls import reverse
 from django.utils.http import content_disposition_header
 
 from annotation.agreement.pooling import HALLUCINATED_FROM, Pooling
+from annotation.aside import aside
 from annotation.models import Role, Study
 from annotation.queries.access import Member
 from annotation.queries.reporting.report import ReportOptions, study_report
@@ -71,7 +72,7 @@ def report(request: HttpRequest, member: Member) -> HttpResponse:
     # These load numpy, which the site doesn't need until now.
     from annotation.reporting import caveats, contents, headline
 
-    figures = study_report(member.study, report_options(request))
+    figures = _report(request, member)
     chosen = parameters(OptionsForm, request)
     link = _linker(member.study, chosen)
     sections = [
@@ -97,13 +98,13 @@ def report(request: HttpRequest, member: Member) -> HttpResponse:
 @study_page(Role.RESEARCHER)
 def report_download(request: HttpRequest, member: Member) -> HttpResponse:
     wanted = parameters(FileForm, request)
-    figures = study_report(member.study, report_options(request))
+    figures = _report(request, member)
     return report_response(member.study, figures, wanted.get("format", "json"), wanted.get("table"))
 
 
 @study_page(Role.RESEARCHER)
 def plot_download(request: HttpRequest, member: Member, plot: str) -> HttpResponse:
-    return plot_response(member.study, study_report(member.study, report_options(request)), plot)
+    return plot_response(member.study, _report(request, member), plot)
 
 
 def report_response(study: Study, report: "Report", format: str, table: str | None) -> HttpResponse:
@@ -124,6 +125,10 @@ def plot_response(study: Study, report: "Report", key: str) -> HttpResponse:
 def attachment(content: str | bytes, name: str, media_type: str) -> HttpResponse:
     disposition = content_disposition_header(as_attachment=True, filename=name) or ""
     return HttpResponse(content, media_type, headers={"Content-Disposition": disposition})
+
+
+def _report(request: HttpRequest, member: Member) -> "Report":
+    return aside(study_report, member.study, report_options(request))
 
 
 def _linker(study: Study, options: Mapping[str, Any]) -> Linker:

@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 
 from annotation.actions.downloads import admit_download
 from annotation.actions.snapshots import take_snapshot
+from annotation.aside import aside
 from annotation.models import Role
 from annotation.queries.access import Member
 from annotation.queries.snapshots import named_snapshot, snapshots_of
@@ -35,7 +36,7 @@ def snapshots(request: HttpRequest, member: Member) -> HttpResponse:
     form = SnapshotForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:
-            snapshot = take_snapshot(member.study, options=options, **form.cleaned_data)
+            snapshot = aside(take_snapshot, member.study, options=options, **form.cleaned_data)
         except NehrError as error:
             form.add_error(None, str(error))
         else:

@@ -54,6 +54,7 @@ def measure(tool: Nehr | LabelStudio, rows: Sequence[Row]) -> Costs:
     _require(
         tool.count_labels(exports[0][1]), sum(len(row.spans) for row in rows), "labels exported"
     )
+    tool.report(study)  # So that its memory counts.
 
     return Costs(
         start=tool.server.start_seconds,

@@ -61,6 +61,9 @@ class LabelStudio:
     def export(self, study: str) -> bytes:
         return self._client.send("GET", f"/api/projects/{study}/export?exportType=JSON")
 
+    def report(self, study: str) -> None:
+        """Its open-source edition computes no agreement."""
+
     def count_labels(self, export: bytes) -> int:
         return sum(len(a["result"]) for task in json.loads(export) for a in task["annotations"])
 

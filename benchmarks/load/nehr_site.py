@@ -93,6 +93,9 @@ class Nehr:
     def export(self, study: str) -> bytes:
         return self.admin.send("GET", f"{study_path(study)}/export/?format=jsonl")
 
+    def report(self, study: str) -> None:
+        self.admin.send("GET", f"{study_path(study)}/report/?format=markdown")
+
     def count_labels(self, export: bytes) -> int:
         lines = map(json.loads, export.splitlines())
         return sum(len(entity["labels"]) for line in lines for entity in line["entities"])
