@@ -107,6 +107,8 @@ def _create_items(sample: Sample, preview: Preview) -> None:
         )
         for pick in picks
     )
+    # A file can say `to_label` of a summary that is no item.
+    Entity.objects.filter(summary__item__sample=sample, to_label=True).update(to_label=False)
     chances = {pk: chance for pick in picks for pk, chance in pick.entities.items()}
     _store_chances(Entity.objects.all(), chances, to_label=True)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from annotation.actions.importing.additions import Additions
 from annotation.actions.importing.documents import Documents, disagree
 from annotation.actions.importing.provenance import Provenance
+from annotation.actions.importing.weights import require_known_weights
 from annotation.formats.errors import located
 from annotation.formats.merging import merge
 from annotation.formats.records import FAITHBENCH, Record, SummaryRecord
@@ -54,6 +55,7 @@ def recognise(
                 )
             else:
                 rivals.append(same := Incoming(document_id, summary))
+            require_known_weights(same.summary)
         found[id(same)] = same
     return list(found.values())
 
