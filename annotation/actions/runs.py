@@ -76,6 +76,17 @@ def retry_run(run: Run) -> int:
     return _queue_again(run.jobs.filter(state__in=_STOPPED))
 
 
+@transaction.atomic
+def drop_fruitless_run(run: Run) -> bool:
+    """Removes it if every job failed and it holds nothing, as after a misspelt model."""
+    lock_study(run.study_id)
+    kept = (run.jobs.exclude(state=Job.State.FAILED), run.candidates, run.scored, run.samples)
+    if any(rows.exists() for rows in kept):
+        return False
+    Run.objects.filter(pk=run.pk).delete()
+    return True
+
+
 def wake_workers() -> None:
     """Sends each idle worker a message, if any job waits. A failure only delays the jobs."""
     try:

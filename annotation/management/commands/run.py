@@ -1,11 +1,12 @@
 import contextlib
+import socket
 import time
 from typing import Any
 
 from django.core.management.base import CommandParser
 from django.db import close_old_connections
 
-from annotation.actions.runs import AllScored, start_run
+from annotation.actions.runs import AllScored, drop_fruitless_run, start_run
 from annotation.broker import check_broker
 from annotation.database import OUTAGES
 from annotation.errors import Unavailable
@@ -52,6 +53,8 @@ class Command(NehrCommand):
         except KeyboardInterrupt:
             self.tell("Stopped. The jobs stay queued: the same command finishes them.")
             raise
+        named = [getattr(preset, role) for role in ("generator", "ner") if options[role]]
+        _refuse_unloadable(run, named)
         self._conclude(run, progress)
 
     def _wait(self, run: Run, progress: Progress) -> Progress:
@@ -71,7 +74,7 @@ class Command(NehrCommand):
 
     def _conclude(self, run: Run, progress: Progress) -> None:
         if not progress.total:
-            raise NehrError("The study was deleted during the run.")
+            raise NehrError("The run, or its study, was deleted meanwhile.")
         if cut := run.jobs.exclude(notice="").count():
             self.tell(
                 f"{counted(cut, 'source')} ran past what the generator can read, so it saw "
@@ -86,6 +89,16 @@ class Command(NehrCommand):
                 f"{progress.failed:,} failed and {progress.cancelled:,} cancelled. "
                 "The same command tries those again."
             )
+
+
+def _refuse_unloadable(run: Run, named: list[str]) -> None:
+    """Only a worker can tell that a model's name is wrong: its machine may not be this one."""
+    for model in named:
+        job = run.jobs.filter(error__contains=f'"{model}"').exclude(worker="").last()
+        if job and drop_fruitless_run(run):
+            is_here = job.worker.rpartition(":")[0] == socket.gethostname()
+            where = "" if is_here else f"Worker {job.worker}: "
+            raise NehrError(f"{where}{job.error} Nothing was run.")
 
 
 def _status(run: Run, progress: Progress) -> str:

@@ -2,9 +2,12 @@
 
 import pytest
 
+from annotation.actions.runs import drop_fruitless_run, start_run
 from annotation.models import Worker
+from annotation.run_settings import RunSettings
 from annotation.workers.children import ChildWorkers
-from tests.support.jobs import add_document
+from pipeline.presets import get_preset
+from tests.support.jobs import add_document, import_summary, new_runner
 from tests.support.site import free_port, wait_for
 
 
@@ -19,6 +22,30 @@ from tests.support.site import free_port, wait_for
 )
 def test_a_mistake_gets_one_message(shared_site, study, arguments, message):
     assert message in shared_site.nehr(*arguments, fails=True).stderr
+
+
+def test_a_misspelt_model_gets_one_message_and_leaves_no_run(shared_site, study):
+    add_document(study)
+    add_document(study)
+
+    result = shared_site.nehr("run", "ferries", "--ner", "/no/tagger", fails=True)
+
+    assert result.stderr.splitlines()[-1] == (
+        'Can\'t load the tagger "/no/tagger": there is no such folder. '
+        "Give a model's folder, or its Hugging Face name. Nothing was run."
+    )
+    assert (result.stdout, result.stderr.count("/no/tagger")) == ("", 1)
+    assert not study.runs.exists()
+
+
+def test_a_run_that_did_any_work_is_never_dropped(transactional_db, study):
+    import_summary(add_document(study), spans=[(0, 4)])
+    import_summary(add_document(study))
+    run = start_run(study, RunSettings(get_preset().with_models(ner="/no/tagger"), score_only=True))
+    assert not drop_fruitless_run(run)
+    new_runner().run_next_job()
+    run.jobs.update(state="failed")  # Taken up again after an import, say.
+    assert not drop_fruitless_run(run)
 
 
 def test_a_broker_that_cannot_be_reached_is_named_without_its_password(shared_site, study):
