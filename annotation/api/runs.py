@@ -14,6 +14,7 @@ from annotation.api.base import StudyView, validated
 from annotation.models import Role, Run
 from annotation.queries import runs as queries
 from annotation.queries.candidates import candidates_of, documents_of, imported_summaries_of
+from annotation.queries.consistency import consistent_read
 from annotation.queries.workers import workers_with_state
 from annotation.run_settings import RunSettings
 from pipeline.presets import get_preset, load_presets
@@ -101,6 +102,7 @@ class Candidates(RunView):
         operation_id="get_candidates",
         summary="Read a document's candidates and imported summaries, with their matches",
     )
+    @consistent_read()
     def get(self, request: Request, slug: str, number: int, document_id: int) -> Response:
         run = self.run
         document = get_object_or_404(documents_of(run), pk=document_id)
@@ -138,6 +140,7 @@ def _run(run: Run, progress: queries.Progress) -> dict[str, Any]:
     return vars(run) | {"state": progress.state, "jobs": progress}
 
 
+@consistent_read()
 def _status(run: Run) -> Any:
     progress = queries.progress_of(run)
     details = {

@@ -10,6 +10,7 @@ from django.db.models import Count, Min
 
 from annotation.errors import NotFound
 from annotation.models import Job, Run, Study
+from annotation.queries.consistency import consistent_read
 from annotation.queries.workers import live_workers
 from annotation.wording import counted
 
@@ -124,6 +125,7 @@ def why_waiting(run: Run, progress: Progress) -> str:
     return ""
 
 
+@consistent_read()
 def failures_of(run: Run) -> list[Failure]:
     """The commonest causes, each once."""
     failed = run.jobs.filter(state=Job.State.FAILED)

@@ -13,8 +13,9 @@ from annotation.actions.uploads import keep_upload
 from annotation.errors import http_status
 from annotation.formats import limits
 from annotation.formats.records import FAITHBENCH, SummaryRecord
-from annotation.models import Role
+from annotation.models import Role, Study
 from annotation.queries.access import Member
+from annotation.queries.consistency import consistent_read
 from annotation.queries.documents import (
     document_rows,
     find_documents,
@@ -40,6 +41,11 @@ def data(request: HttpRequest, member: Member) -> HttpResponse:
         except NehrError as error:
             messages.error(request, str(error))
             status = http_status(error)
+    return _data_page(request, study, status)
+
+
+@consistent_read()
+def _data_page(request: HttpRequest, study: Study, status: int) -> HttpResponse:
     words = request.GET.get("q", "").strip()[:200]
     ids = find_documents(study, words).values_list("pk", flat=True)
     page = Paginator(ids, _DOCUMENTS_A_PAGE).get_page(request.GET.get("page"))
@@ -55,6 +61,7 @@ def data(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 @study_page(Role.ADMIN)
+@consistent_read()
 def document(request: HttpRequest, member: Member, document_id: int) -> HttpResponse:
     found = get_object_or_404(member.study.documents, pk=document_id)
     # Candidates that no selector picked are on their run's page.

@@ -14,6 +14,7 @@ from annotation.models import Role, Run
 from annotation.queries import runs as queries
 from annotation.queries.access import Member
 from annotation.queries.candidates import documents_of, picks_of
+from annotation.queries.consistency import consistent_read
 from annotation.queries.workers import live_workers, workers_with_state
 from annotation.run_settings import MAX_SEED, RunSettings
 from annotation.views.access import study_page
@@ -32,7 +33,8 @@ class RunForm(forms.Form):
     score_only = forms.BooleanField(
         required=False,
         label="Only score the imported summaries",
-        help_text="Nothing is generated. Those that came with their entities need no model.",
+        help_text="Nothing is generated, and the preset only chooses the tagger. Summaries that "
+        "came with their entities need none.",
     )
     entailment = forms.BooleanField(
         required=False,
@@ -89,6 +91,7 @@ def runs(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 @study_page(Role.RESEARCHER)
+@consistent_read()
 def run(request: HttpRequest, member: Member, number: int) -> HttpResponse:
     run = queries.numbered_run(member.study, number)
     progress = queries.progress_of(run)

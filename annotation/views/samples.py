@@ -12,6 +12,7 @@ from annotation.actions.samples import draw_sample, take_back_sample
 from annotation.agreement.detectors import study_detectors
 from annotation.models import Role, Study
 from annotation.queries.access import Member
+from annotation.queries.consistency import consistent_read
 from annotation.queries.reporting.system_scores import runs_with_picks
 from annotation.queries.samples import named_detectors, offer_of, past_samples, preview_sample
 from annotation.run_settings import MAX_SEED
@@ -122,6 +123,7 @@ def _draw(request: HttpRequest, study: Study, plan: Plan) -> HttpResponse:
     return redirect("samples", study.slug)
 
 
+@consistent_read()
 def _page(
     request: HttpRequest, study: Study, form: PlanForm, preview: Preview | None
 ) -> HttpResponse:

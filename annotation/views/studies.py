@@ -10,6 +10,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 from annotation.actions import studies
 from annotation.models import Role, Study
 from annotation.queries.access import Member, as_member, require_site_admin, visible_studies
+from annotation.queries.consistency import consistent_read
 from annotation.queries.next_steps import next_steps, study_totals
 from annotation.views.access import signed_in, study_page
 from pipeline.errors import NehrError
@@ -44,6 +45,7 @@ class SettingsForm(forms.ModelForm):
 
 
 @require_GET
+@consistent_read()
 def home(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     listed = [(study, next_steps(as_member(user, study))) for study in visible_studies(user)]
@@ -64,6 +66,7 @@ def new_study(request: HttpRequest) -> HttpResponse:
 
 
 @study_page(*Role)
+@consistent_read()
 def overview(request: HttpRequest, member: Member) -> HttpResponse:
     totals = study_totals(member.study) if member.may(Role.RESEARCHER) else None
     context = {"steps": next_steps(member), "totals": totals}

@@ -11,6 +11,7 @@ from django.shortcuts import redirect, render
 from annotation.actions.workbench.practice import change_kind
 from annotation.models import Item, Role
 from annotation.queries.access import Member
+from annotation.queries.consistency import consistent_read
 from annotation.queries.workbench.checks import usable_as_checks
 from annotation.queries.workbench.team import annotator_records, item_counts
 from annotation.views.access import study_page
@@ -30,6 +31,7 @@ class KindForm(forms.Form):
 
 
 @study_page(Role.ADMIN)
+@consistent_read()
 def team(request: HttpRequest, member: Member) -> HttpResponse:
     rows = [
         {
@@ -53,8 +55,9 @@ def checks(request: HttpRequest, member: Member) -> HttpResponse:
         change_kind(study, form.cleaned_data["item"], form.cleaned_data["kind"])
         messages.success(request, _BECAME[form.cleaned_data["kind"]])
         return redirect("checks", study.slug)
-    page = Paginator(usable_as_checks(study), _ITEMS_A_PAGE).get_page(request.GET.get("page"))
-    return render(request, "workbench/checks.html", {"page": page, **_set_aside(member)})
+    with consistent_read():
+        page = Paginator(usable_as_checks(study), _ITEMS_A_PAGE).get_page(request.GET.get("page"))
+        return render(request, "workbench/checks.html", {"page": page, **_set_aside(member)})
 
 
 def _set_aside(member: Member) -> dict[str, Any]:

@@ -159,8 +159,9 @@ def address(study, cast):
 
 
 def is_admitted(user, method, path):
+    body = '{"kind": "study"}' if "/known-items/" in path else ""  # Read before its item is.
     with transaction.atomic():
-        response = client_of(user).generic(method, path)
+        response = client_of(user).generic(method, path, body, "application/json")
         transaction.set_rollback(True)
     assert response.status_code < 500, (method, path)
     sent_to_sign_in = response.get("Location", "").startswith("/sign-in/?next=")

@@ -114,7 +114,8 @@ class Disputes(WorkbenchView):
     def get(self, request: Request, slug: str) -> Response:
         wanted = validated(DisputeFilterSerializer, request.query_params)
         entities = disputes(self.member.study, self.user, wanted).values_list("pk", flat=True)
-        page = listed(self.paginate_queryset(entities) or [])
+        with consistent_read():
+            page = listed(self.paginate_queryset(entities) or [])
         record_exposure(self.user, {dispute.item for dispute in page})
         return self.get_paginated_response(DisputeSerializer(page, many=True).data)
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -12,6 +11,7 @@ from annotation.actions.workbench.guidelines import LONGEST_GUIDELINES, write_gu
 from annotation.actions.workbench.practice import change_kind
 from annotation.api.base import StudyView, validated
 from annotation.models import Item, Role
+from annotation.queries.consistency import consistent_read
 from annotation.queries.workbench.checks import usable_as_checks
 from annotation.queries.workbench.guidelines import guidelines_markdown
 from annotation.queries.workbench.team import annotator_records, item_counts
@@ -70,6 +70,7 @@ class Team(StudyView):
         summary="Get the team's progress, active time and accuracy",
         responses=TeamSerializer,
     )
+    @consistent_read()
     def get(self, request: Request, slug: str) -> Response:
         study = self.member.study
         team = {"items": item_counts(study), "annotators": annotator_records(study)}
@@ -118,6 +119,5 @@ class OneKnownItem(StudyView):
         responses=KnownItemSerializer,
     )
     def put(self, request: Request, slug: str, pk: int) -> Response:
-        get_object_or_404(self.member.study.items, pk=pk)
         kind = Item.Kind(validated(KnownItemSerializer, request.data)["kind"])
         return Response(KnownItemSerializer(change_kind(self.member.study, pk, kind)).data)

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, render
 from annotation.models import Role
 from annotation.queries.access import Member
 from annotation.queries.candidates import candidates_of, documents_of, imported_summaries_of
+from annotation.queries.consistency import consistent_read
 from annotation.queries.runs import numbered_run
 from annotation.views.access import study_page
 from annotation.views.explorer.picks import explain_picks
@@ -27,6 +28,7 @@ _ORDERS: dict[str, Callable[[Row], tuple[float, ...]]] = {
 
 
 @study_page(Role.RESEARCHER)
+@consistent_read()
 def explorer(request: HttpRequest, member: Member, number: int, document_id: int) -> HttpResponse:
     # Imported late: the matcher's tables take a while to read.
     from annotation.views.explorer.reasons import Reasons
