@@ -9,6 +9,7 @@ pytest_plugins = [
     "tests.support.cast",
     "tests.support.browser",
     "tests.support.site",
+    "tests.support.services",
     "tests.support.tiny_models",
 ]
 

@@ -9,6 +9,7 @@ from pipeline.models import Models
 from pipeline.presets import get_preset
 
 SOURCE = "Omar visited 12 farms near Oslo on Friday."
+FAST_LEASE = {"NEHR_LEASE_SECONDS": "5", "OMP_NUM_THREADS": "1"}
 
 
 def add_document(study, source=SOURCE, **fields):

@@ -11,11 +11,12 @@ import urllib.request
 import uuid
 from urllib.parse import urlsplit
 
+import psutil
 import pytest
 from django.conf import settings
 from django.db import connection
 
-from tests.support.needs import service_url
+from tests.support.needs import shared_postgresql
 
 
 def free_port():
@@ -30,6 +31,12 @@ def wait_for(condition, what, seconds=120):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}"
         time.sleep(0.1)
     return result
+
+
+def gone(pid):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    return True
 
 
 class Site:
@@ -117,7 +124,7 @@ def postgresql_url():
     """A new, empty database."""
     import psycopg
 
-    server, name = service_url("postgresql"), f"nehr_test_{uuid.uuid4().hex}"
+    server, name = shared_postgresql(), f"nehr_test_{uuid.uuid4().hex}"
     with psycopg.connect(server, autocommit=True) as admin:
         admin.execute(f"CREATE DATABASE {name} ENCODING 'UTF8' TEMPLATE template0")
         yield urlsplit(server)._replace(path=f"/{name}").geturl()

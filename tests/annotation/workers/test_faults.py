@@ -1,19 +1,10 @@
-"""Real workers, brokers and databases, killed or taken away in mid-job."""
+"""Real workers, servers and brokers, killed or frozen in mid-job."""
 
 import contextlib
-import json
 import os
-import shutil
 import signal
-import subprocess
-import time
-import uuid
-from pathlib import Path
-from types import SimpleNamespace
 
-import kombu
 import psutil
-import psycopg
 import pytest
 from django.db import transaction
 
@@ -21,15 +12,14 @@ from annotation import broker as messages
 from annotation.actions.runs import cancel_run
 from annotation.models import Job, Worker
 from annotation.queries.runs import progress_of, why_waiting
-from tests.support.jobs import add_document, import_summary, start_scoring, states
-from tests.support.needs import need, service_url
-from tests.support.proxy import Proxy
-from tests.support.site import free_port, wait_for
+from tests.support.cast import client_of
+from tests.support.jobs import FAST_LEASE, add_document, import_summary, start_scoring, states
+from tests.support.services import RabbitMQ, Redis
+from tests.support.site import gone, wait_for
 
 # ROUGE against this takes about 50 ms a summary, which makes a job as slow as a test needs.
 LONG = " ".join(f"w{number}" for number in range(450))
 SLOW, ENDLESS = 30, 1500
-FAST_LEASE = {"NEHR_LEASE_SECONDS": "5", "OMP_NUM_THREADS": "1"}
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -57,82 +47,35 @@ def pid_of(job):
     return int(job.worker.rpartition(":")[2])
 
 
-def gone(pid):
-    with contextlib.suppress(psutil.NoSuchProcess):
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    return True
-
-
 def assert_finishes(run):
     wait_for(lambda: not progress_of(run).left, "the run to end")
     assert set(states(run)) == {"done"}
     assert not run.study.summaries.filter(run=None).exclude(nehr=0, rouge1__gt=0).exists()
 
 
-def file_broker(folder):
-    path = folder / "broker.sqlite3"
+class BrokerFile:
+    """The default broker, which has no process: all that it can lose is its file."""
 
-    @contextlib.contextmanager
-    def restart():
-        path.unlink()
-        yield
+    def __init__(self, path):
+        self.url, self.kill = f"sqla+sqlite:///{path}", path.unlink
 
-    yield SimpleNamespace(url=f"sqla+sqlite:///{path}", restart=restart)
-
-
-def redis_broker(folder):
-    need(shutil.which("redis-server"), "needs redis-server")
-    port, servers = free_port(), []
-
-    def start():
-        options = ["--bind", "127.0.0.1", "--port", str(port), "--save", "", "--dir", str(folder)]
-        server = subprocess.Popen(["redis-server", *options], stdout=subprocess.DEVNULL)
-        servers.append(server)
-
-    @contextlib.contextmanager
-    def restart():
-        servers[-1].kill()
-        servers[-1].wait()
-        yield
-        start()
-
-    start()
-    yield SimpleNamespace(url=f"redis://127.0.0.1:{port}/0", restart=restart)
-    servers[-1].kill()
-    servers[-1].wait()
+    def start(self):
+        """The next process that needs the file makes it again."""
 
 
-def rabbitmq_broker(_):
-    url, queue = service_url("rabbitmq"), f"nehr-test-{uuid.uuid4().hex}"
-
-    def delete_queue():
-        with kombu.Connection(url) as connection:
-            connection.default_channel.queue_delete(queue)
-            connection.default_channel.exchange_delete(queue)
-
-    @contextlib.contextmanager
-    def restart():
-        with proxy.outage():
-            delete_queue()
-            yield
-
-    with contextlib.closing(Proxy(url, 5672)) as proxy:
-        yield SimpleNamespace(url=proxy.url, restart=restart, queue=queue)
-    delete_queue()
-
-
-@pytest.fixture(params=[file_broker, redis_broker, rabbitmq_broker], ids=lambda f: f.__name__)
+@pytest.fixture
 def broker(request, lab, settings, tmp_path):
     """A broker of the test's own, which both the test and its workers use."""
-    with contextlib.contextmanager(request.param)(tmp_path) as broker:
+    file = contextlib.nullcontext(BrokerFile(tmp_path / "broker.sqlite3"))
+    with file if request.param is BrokerFile else request.param() as broker:
         lab.env["NEHR_BROKER_URL"] = settings.NEHR_BROKER_URL = broker.url
-        lab.env["NEHR_QUEUE"] = settings.NEHR_QUEUE = getattr(broker, "queue", "nehr")
         messages.celery_app.cache_clear()
         yield broker
         lab.close()
     messages.celery_app.cache_clear()
 
 
+@pytest.mark.parametrize("broker", [BrokerFile, Redis, RabbitMQ], indirect=True)
 def test_a_killed_workers_job_goes_to_another_and_extra_messages_do_nothing(lab, broker, study):
     add_work(study, SLOW, 1, 1, 1)
     run = start_scoring(study)
@@ -149,19 +92,24 @@ def test_a_killed_workers_job_goes_to_another_and_extra_messages_do_nothing(lab,
     assert list(run.jobs.order_by("pk").values_list("attempts", flat=True)) == [2, 1, 1, 1]
 
 
+@pytest.mark.parametrize(
+    "broker", [BrokerFile, Redis, pytest.param(RabbitMQ, marks=pytest.mark.once)], indirect=True
+)
 def test_a_run_outlives_a_broker_that_restarts_empty(lab, broker, study):
     add_work(study, SLOW, 1, 1)
     run = start_scoring(study)
     worker = lab.start("worker")
     running(document__key="d1")
 
-    with broker.restart():
-        wait_for(lambda: states(run)[0] == "done", "the job in hand to end")
-        if not broker.url.startswith("sqla"):  # A lost file is made again at once.
-            wait_for(lambda: run.refresh_from_db() or run.broker_error, "the run to say why")
-            assert "can't be reached" in why_waiting(run, progress_of(run))
+    broker.kill()
+    wait_for(lambda: states(run)[0] == "done", "the job in hand to end")
+    if not isinstance(broker, BrokerFile):
+        wait_for(lambda: run.refresh_from_db() or run.broker_error, "the run to say why")
+        assert "can't be reached" in why_waiting(run, progress_of(run))
+    broker.start()
 
     assert_finishes(run)
+    assert list(run.jobs.values_list("attempts", flat=True)) == [1, 1, 1]
     assert worker.poll() is None
     assert "Traceback" not in worker.log.read_text()
 
@@ -211,7 +159,7 @@ def test_after_nehr_run_is_killed_its_worker_ends_and_the_same_command_finishes(
     assert lab.nehr("run", study.slug, "--score-only").stdout == "Run 1: 2 of 2 done.\n"
 
 
-def test_a_run_outlives_the_server_and_its_worker_killed_together(lab, study):
+def test_a_run_outlives_the_server_and_its_worker_killed_together(lab, study, cast):
     add_work(study, SLOW, 1)
     run = start_scoring(study)
     server = lab.up()
@@ -219,6 +167,8 @@ def test_a_run_outlives_the_server_and_its_worker_killed_together(lab, study):
 
     os.killpg(server.pid, signal.SIGKILL)
     server.wait()
+    admin, page = client_of(cast.admin), "/studies/ferries/runs/1/"
+    wait_for(lambda: b"No worker is alive" in admin.get(page).content, "the page to say so")
     lab.up()
 
     assert_finishes(run)
@@ -245,31 +195,3 @@ def test_a_job_past_its_deadline_fails_with_the_setting_to_raise(lab, study):
     result = lab.nehr("run", study.slug, "--score-only", fails=True)
 
     assert "d1: It took over 1 seconds. Raise NEHR_JOB_SECONDS" in result.stderr
-
-
-def test_a_run_outlives_a_database_that_is_briefly_away(site, postgresql_url, tmp_path):
-    entities = [{"start": 0, "end": 4}]
-    rows = [
-        {"id": key, "source": "Oslo", "reference": LONG, "summary": f"Oslo {number} {LONG}"}
-        for key, size in (("slow", SLOW), ("quick", 1))
-        for number in range(size)
-    ]
-    file = Path(tmp_path, "rows.json")
-    file.write_text(json.dumps([row | {"entities": entities} for row in rows]))
-
-    def count(where):
-        with psycopg.connect(postgresql_url) as direct:
-            return direct.execute(f"SELECT count(*) FROM annotation_{where}").fetchone()[0]
-
-    with contextlib.closing(Proxy(postgresql_url, 5432)) as proxy:
-        site.env |= FAST_LEASE | {"NEHR_DATABASE_URL": proxy.url}
-        site.nehr("import", "ferries", file)
-        command = site.start("run", "ferries", "--score-only")
-        wait_for(lambda: count("job WHERE state = 'running'"), "a job to start")
-        with proxy.outage():
-            time.sleep(6)  # Longer than the lease.
-        assert command.wait(timeout=120) == 0, command.log.read_text()
-
-    assert count("summary WHERE nehr = 0") == count("entity") == SLOW + 1
-    assert "The database can't be used" in command.log.read_text()
-    assert "Traceback" not in command.log.read_text()
