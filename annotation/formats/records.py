@@ -277,3 +277,5 @@ class Record:
     study: StudyRecord | None = None
     place: str = field(default="", compare=False)
     """Where it was read, for messages: `articles.csv, row 14`."""
+    system: str = field(default="", compare=False)
+    """What its row names as the system, which only this keeps if the row has no summary."""

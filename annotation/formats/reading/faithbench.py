@@ -59,7 +59,7 @@ def read_sample(row: Keys, readers: Sequence[Person], place: str) -> Record:
         if stated is None
         else stated,
     )
-    document = DocumentRecord(values.name(metadata, "document_id").strip() or None, source)
+    document = DocumentRecord(values.name(metadata, "document_id") or None, source)
     return Record(document, summary, place=place)
 
 

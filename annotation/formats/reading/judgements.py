@@ -149,7 +149,7 @@ def _item(keys: Keys, entities: Iterable[EntityRecord]) -> ItemRecord:
         values.choice(keys, "kind", ItemKind) or ItemKind.STUDY,
         values.count(keys, "annotators_wanted"),
         values.flag(keys, "finished"),
-        tuple(systems or ()),
+        tuple(system.strip() for system in systems or ()),
         values.count(keys, "sample"),
         values.chance(keys, "draw_chance"),
         values.parts(keys, "assignments", "assignment", _assignment),

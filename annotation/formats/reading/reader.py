@@ -177,7 +177,7 @@ class Reader:
         if source.isspace():
             raise FileError(text.name, "it is empty")
         with located(text.name):
-            key = values.name({"id": text.file.id}, "id").strip()
+            key = values.name({"id": text.file.id}, "id")
         self.layouts.append(Layout(text.name, PLAIN_TEXT, text.encoding, 1, mappable=False))
         return Record(DocumentRecord(key or None, source), place=text.name)
 

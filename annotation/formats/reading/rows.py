@@ -49,13 +49,13 @@ def read_row(row: Keys, columns: Columns, place: str, *, keep_empty: bool = Fals
     metadata = values.mapping(native, "document_metadata")
     key = values.name(row, columns.fields[Field.ID]) if Field.ID in columns.fields else ""
     document = DocumentRecord(
-        key.strip() or None,
+        key or None,
         source,
         reference if reference.strip() else None,
         metadata if summary else extra | metadata,
         provenance.read_jobs(native),
     )
-    return Record(document, summary, provenance.read_study(native), place)
+    return Record(document, summary, provenance.read_study(native), place, _system(row, columns))
 
 
 def read_source(row: Keys, column: str) -> str:
@@ -73,8 +73,6 @@ def with_cells_parsed(row: dict[str, Any], columns: Columns) -> dict[str, Any]:
             row[column] = _entity_cell(cell, column)
         elif field is Field.ID and (whole := _WHOLE_FLOAT.fullmatch(str(cell).strip())):
             row[column] = whole[1]
-        elif field is Field.SYSTEM and isinstance(cell, str):
-            row[column] = cell.strip()
         elif cell is not None and not isinstance(cell, str):
             row[column] = str(cell) if isinstance(cell, bool) else values.name(row, column)
     return row
@@ -119,6 +117,11 @@ def _field(row: Keys, columns: Columns, field: Field, limit: int) -> str:
     return values.text(row, columns.fields[field], limit) if field in columns.fields else ""
 
 
+def _system(row: Keys, columns: Columns) -> str:
+    column = columns.fields.get(Field.SYSTEM)
+    return values.name(row, column) if column else values.name({"system": columns.system}, "system")
+
+
 def _summary(
     row: Keys, columns: Columns, native: Keys, extra: dict[str, Any], source: str, keep_empty: bool
 ) -> SummaryRecord | None:
@@ -141,10 +144,9 @@ def _summary(
     scores = _scores(native, entities, names_nothing)
     if scores is None:
         extra = extra | {key: native[key] for key in ("nehr", "nehr_exact") if key in native}
-    system = columns.fields.get(Field.SYSTEM)
     summary = SummaryRecord(
         text,
-        values.name(row, system) if system else values.name({"system": columns.system}, "system"),
+        _system(row, columns),
         extra,
         entities,
         _entities_from(native, spans["entities"]),
@@ -168,7 +170,7 @@ def _entity(keys: Keys, source: str, summary: str, listed: bool) -> EntityRecord
     if span is None:
         raise NehrError('"start" and "end" are missing')
     extra = {key: value for key, value in keys.items() if key not in _ENTITY_KEYS}
-    kind, match = values.text(keys, "type", 100), _match(keys, source)
+    kind, match = values.text(keys, "type", 100).strip(), _match(keys, source)
     if not listed and _STUDY_KEYS.isdisjoint(keys):
         return EntityRecord(*span, kind, match, extra)
     labels = judgements.read_labels(keys, source, summary)

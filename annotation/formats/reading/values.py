@@ -1,5 +1,6 @@
 """Typed values of a row's keys. A wrong one is an error that names its key."""
 
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any, TypeVar
@@ -26,6 +27,11 @@ def text(keys: Keys, key: str, limit: int = limits.ROW) -> str:
 
 
 def name(keys: Keys, key: str, limit: int = limits.NAME) -> str:
+    """Without the spaces around it, which would make two names of one."""
+    return typed(keys, key, limit).strip()
+
+
+def typed(keys: Keys, key: str, limit: int = limits.ROW) -> str:
     """Text, or a number as it would be typed: 7 and 7.0 are both "7"."""
     value = keys.get(key)
     if type(value) is float and value.is_integer():
@@ -129,8 +135,9 @@ def parts(keys: Keys, key: str, noun: str, read: Callable[[Keys], _Part]) -> tup
 
 
 def person(keys: Keys, key: str) -> Person:
-    found = name(keys, key, limits.PERSON)
-    if not found.strip():
+    """The name is spelt as Django spells a username, so that it finds that person's account."""
+    found = name({key: unicodedata.normalize("NFKC", typed(keys, key))}, key, limits.PERSON)
+    if not found:
         raise NehrError(f"{quoted(key)} is missing")
     return Person(found, flag(keys, "simulated"))
 
@@ -150,7 +157,7 @@ def span(keys: Keys, prefix: str, within: str, noun: str, quote_key: str = "") -
             )
     if keys.get(quote_key) is not None and quote_key:
         quote = keys[quote_key]
-        if quote != within[start:end] and name(keys, quote_key, limits.ROW) != within[start:end]:
+        if quote != within[start:end] and typed(keys, quote_key) != within[start:end]:
             raise NehrError(
                 f'"{quote_key}" is {quoted(quote)}, but the {noun} has {quoted(within[start:end])} '
                 f"at offsets {start} to {end}. Offsets count code points from 0, end excluded"

@@ -42,7 +42,9 @@ class Command(NehrCommand):
         method.load(tagger=bool(untagged))
         with progress_bar("Scoring", "row", rows) as bar:
             for record in _scored(method, records()):
-                self.stdout.write(json_line(native_row(record, judgements=False)))
+                row = native_row(record, judgements=False)
+                row["system"] = row["system"] or record.system or None
+                self.stdout.write(json_line(row))
                 bar.update()
 
 

@@ -13,7 +13,7 @@ from annotation.formats.errors import FileError
 from annotation.formats.reading.columns import parse_overrides
 from annotation.formats.reading.reader import Reader, read_records
 from pipeline.errors import NehrError
-from tests.support.files import workbook, zipped
+from tests.support.files import annotation, label, row, sample, workbook, zipped
 
 HEADER = ["id", "source", "summary", "system"]
 ROWS = [
@@ -116,6 +116,25 @@ def test_unquoted_tsv_keeps_its_quotes(read):
 def test_space_after_each_delimiter_is_no_part_of_the_text(read):
     (record,) = read("a.csv", 'id, source, summary\n1, "Rain, at last.", It rained.\n')
     assert (record.document.source, record.summary.text) == ("Rain, at last.", "It rained.")
+
+
+@pytest.mark.parametrize("typed", [" Zoë ", "Zoë\xa0", "Zoe\u0308", "\uff3aoë"])
+def test_a_name_typed_another_way_is_the_same_person(read, typed):
+    native = json.dumps(row(oslo=[label(typed, "exact correct")]))
+    batch = json.dumps({"samples": [sample(0, [annotation(1, typed, ["Benign"])])]})
+    for content in (native, batch):
+        (record,) = read("a.json", content)
+        assert {person.name for person in record.summary.people()} == {"Zoë"}
+
+
+def test_spaces_around_a_system_or_a_type_are_no_part_of_it(read):
+    entities = [{"start": 0, "end": 4, "type": "GPE "}]
+    line = row(
+        system=" bart ", entities=entities, entities_from="file", item={"systems": [" bart "]}
+    )
+    native, batch = read("a.jsonl", json.dumps(line) + json.dumps(sample(0, [], " bart ")))
+    assert (native.summary.system, batch.summary.system) == ("bart", "bart")
+    assert (native.summary.item.systems, native.summary.entities[0].type) == (("bart",), "GPE")
 
 
 def test_one_column_keeps_its_commas(read):

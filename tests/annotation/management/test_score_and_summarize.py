@@ -76,6 +76,18 @@ def test_an_empty_summary_comes_back_as_given(tmp_path, content, summary):
     assert (row["entities"], row["nehr"]) == ([], None)
 
 
+@pytest.mark.parametrize("nothing", [{"summary": None}, {"summary": float("nan")}, {}])
+def test_a_row_with_no_summary_keeps_its_system(file_of, nothing):
+    file = file_of(
+        {"source": SOURCE, "summary": "Oslo", "entities": [], "system": "bart"},
+        {"source": SOURCE, "system": "gpt", **nothing},
+    )
+
+    rows = lines("score", file)
+
+    assert [(row["summary"], row["system"]) for row in rows] == [("Oslo", "bart"), (None, "gpt")]
+
+
 def test_a_fault_in_a_late_row_is_found_before_anything_is_written(file_of):
     good = {"source": SOURCE, "summary": "Oslo", "entities": []}
     output = StringIO()

@@ -338,8 +338,8 @@ class TestTidy:
         line = row(summary=text, system=text, entities=entities)
         import_files(study, [write_lines(tmp_path / "a.jsonl", line)])
         cells = self.table(study).iloc[0]
-        columns = ["system", "systems", "entity", "type", "annotator", "note", "summary"]
-        assert set(cells[columns]) == {f"'{text}"}
+        assert set(cells[["entity", "note", "summary"]]) == {f"'{text}"}
+        assert set(cells[["system", "systems", "type", "annotator"]]) == {f"'{text.strip()}"}
 
 
 @pytest.mark.parametrize("format", ExportFormat)
