@@ -18,9 +18,11 @@ _LETTER = rf"[^\W\d_ʼ{_FRACTIONS}{_UNSPACED_SCRIPTS}]"
 _CLITIC = rf"{_APOSTROPHE}(?i:s|ll|d|re|ve)(?!{_LETTER})"
 _TOKEN = re.compile(
     rf"""
+      (?=\S)(?:                                          # Spares each space all the choices.
       (?<!\d0){_CLITIC} | Â(?=£) | -[LR][RS]B-           # Left in the gap, as punctuation is.
     | (?P<token>
-        [A-Z]\.(?:\ ?[A-Z]\.)++ (?:[A-Z]\b)?             # U.S., J. K.
+        [A-Za-z]++(?=[\ ,])                              # Most words.
+      | [A-Z]\.(?:\ ?[A-Z]\.)++ (?:[A-Z]\b)?             # U.S., J. K.
       | [A-Za-z](?:\.[A-Za-z]\b)++\.?                    # p.m., U.S
       | {_LETTER}++ (?: [{_ACCENTS}]++{_LETTER}*+
                       | (?: [{_INVISIBLE}]++ | (?!{_CLITIC}){_APOSTROPHE} ) {_LETTER}++ )*+
@@ -29,7 +31,7 @@ _TOKEN = re.compile(
       | (?<![^\ (])\.\d++(?=\ ?%)                # .5%
       | (?<![^\ (])(?<!\d\ )[-−](?=\d)                   # A minus sign.
       | [$£€¥₹₩₽₦₪₺¢%％&+°℃℉{_FRACTIONS}{_UNSPACED_SCRIPTS}]
-    )""",
+    ))""",
     re.VERBOSE,
 )
 _KEY_TYPOGRAPHY = str.maketrans("’‘ʼ`´−\u2009\u202f\u00a0", "'''''-,,,")
@@ -133,14 +135,17 @@ class PhraseTable(Generic[T]):
     def __init__(self, meanings: Mapping[str, T]) -> None:
         self.meanings = {keys_of(phrase): meaning for phrase, meaning in meanings.items()}
         self._longest = max(map(len, self.meanings))
+        self._beginnings = {keys[:n] for keys in self.meanings for n in range(1, len(keys) + 1)}
         self.first_words = frozenset(keys[0] for keys in self.meanings)
         self._last_words = frozenset(keys[-1] for keys in self.meanings)
 
     def starting(self, tokens: Tokens, first: int) -> tuple[Span, T] | None:
         if tokens[first].key not in self.first_words:
             return None
-        ends = range(min(first + self._longest, len(tokens)), first, -1)
-        return self._first_known(tokens, (Span(first, end) for end in ends))
+        longest = first + 1
+        while longest < len(tokens) and tuple(tokens.keys[first : longest + 1]) in self._beginnings:
+            longest += 1
+        return self._first_known(tokens, (Span(first, end) for end in range(longest, first, -1)))
 
     def ending(self, tokens: Tokens, end: int) -> tuple[Span, T] | None:
         if tokens[end - 1].key not in self._last_words:
@@ -165,21 +170,23 @@ def keys_of(phrase: str) -> tuple[str, ...]:
 
 def _tokenize(text: str) -> Iterator[Token]:
     end, previous = 0, ""
+    # Looked up once: this loop is a third of the matcher's time.
+    space, make = Gap.SPACE, tuple.__new__
     for found in _TOKEN.finditer(text):
         word = found["token"]
         if word is None:
             continue
-        start = found.start()
+        start, word_end = found.span()
         between = text[end:start]
         if not previous:
             gap = Gap.STOP
         elif between == " ":
-            gap = Gap.SPACE
+            gap = space
         else:
             gap = _classify(between, previous)
-        end = found.end()
+        end = word_end
         previous = word.lower() if word.isalnum() and word.isascii() else _key(word)
-        yield Token(word, previous, start, end, gap)
+        yield make(Token, (word, previous, start, end, gap))
 
 
 def _key(word: str) -> str:
