@@ -15,6 +15,8 @@ _ONTONOTES_NAMES = {
     "ORGANISATION": "ORG",
     "LOCATION": "LOC",
 }
+_ARTICLES = ("The", "the")
+"""Taggers sometimes part one from its name. Alone it names nothing, yet would count as found."""
 
 
 class Tagger(Protocol):
@@ -41,6 +43,7 @@ def find_entities(
     for summary, parts in sentences.items():
         names = [_in_summary(summary, part, tag) for part in parts for tag in tags[part.text]]
         quantities = [q for q in find_quantities(summary) if q.type not in known_types]
+        names = [name for name in names if name.text not in _ARTICLES]
         found[summary] = _without_overlaps(names + quantities)
     return found
 
