@@ -3,7 +3,7 @@
 import argparse
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from annotation.agreement.bootstrap import Bootstrap
@@ -14,6 +14,7 @@ from annotation.formats.records import MarkRecord, SummaryRecord
 from benchmarks.tables import print_table
 from benchmarks.xent import (
     PARTS,
+    WITHOUT_LATE_RULES,
     Article,
     Outcome,
     document_numbers,
@@ -22,6 +23,7 @@ from benchmarks.xent import (
     print_detection,
     read_xent,
     with_interval,
+    without_late_rules,
 )
 from pipeline import NehrError, score
 from pipeline.entities import MatchedEntity, MatchKind
@@ -55,9 +57,16 @@ def main() -> None:
 
 def print_xent(articles: Sequence[Article], ner: str) -> None:
     tagged = [(a, score(a.source, a.summary, ner=ner).entities) for a in articles]
+    earlier = [
+        (article, [replace(each, match=without_late_rules(each.match)) for each in ours])
+        for article, ours in tagged
+    ]
     print_detection(
         {
             "whole names": [o for pair in tagged for o in by_whole_names(*pair)],
+            f"whole names, {WITHOUT_LATE_RULES}": [
+                o for pair in earlier for o in by_whole_names(*pair)
+            ],
             "XEnt's words": [o for pair in tagged for o in by_labelled_words(*pair)],
         }
     )

@@ -10,7 +10,14 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks.tables import print_table
-from benchmarks.xent import Article, Outcome, print_detection, read_xent
+from benchmarks.xent import (
+    WITHOUT_LATE_RULES,
+    Article,
+    Outcome,
+    print_detection,
+    read_xent,
+    without_late_rules,
+)
 from pipeline.entities import Entity, MatchKind
 from pipeline.errors import NehrError
 from pipeline.matching import Source
@@ -66,7 +73,8 @@ def main() -> None:
 
 
 def print_accuracy(articles: Sequence[Article]) -> None:
-    methods: dict[str, list[Outcome]] = {"substring": [], "exact only": [], "matcher": []}
+    names = ("substring", "exact only", "matcher", f"matcher, {WITHOUT_LATE_RULES}")
+    methods: dict[str, list[Outcome]] = {name: [] for name in names}
     fired: Counter[tuple[str, bool]] = Counter()
     for article in articles:
         source = Source(article.source)
@@ -76,6 +84,7 @@ def print_accuracy(articles: Sequence[Article]) -> None:
                 entity.text.lower() not in article.source.lower(),
                 match.kind is not MatchKind.EXACT,
                 match.kind is MatchKind.NONE,
+                without_late_rules(match).kind is MatchKind.NONE,
             )
             for outcomes, flagged in zip(methods.values(), flags, strict=True):
                 outcomes.append(Outcome(article.source, flagged, is_outside))

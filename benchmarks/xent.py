@@ -10,7 +10,7 @@ from annotation.agreement.classification import Classification, classify
 from annotation.agreement.estimates import Estimate
 from annotation.formats.reading.reader import read_records
 from benchmarks.tables import print_table
-from pipeline.entities import Entity
+from pipeline.entities import Entity, Match, MatchKind
 from pipeline.errors import NehrError
 
 # The fourth label, Intrinsic Hallucination, is about usage, and is left out.
@@ -20,6 +20,9 @@ _IS_OUTSIDE = {
     "Non-factual Hallucination": True,
 }
 PARTS = ("held out", "in-sample", "all, half in-sample")
+LATE_RULES = ("family", "name_particle", "landform")
+"""First thought of among the held-out half's errors, so that half is held out only without them."""
+WITHOUT_LATE_RULES = "without the late rules"
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,8 +56,13 @@ def read_xent(path: Path) -> list[Article]:
     return articles
 
 
+def without_late_rules(match: Match) -> Match:
+    """They are tried last, so what one of them matches, no other rule does."""
+    return Match(MatchKind.NONE) if match.rule in LATE_RULES else match
+
+
 def is_in(part: str, source: str) -> bool:
-    """Errors were studied only on sources whose SHA-256 starts with an even byte."""
+    """In-sample are the sources whose SHA-256 starts with an even byte."""
     shaped_rules = hashlib.sha256(source.encode()).digest()[0] % 2 == 0
     return part == PARTS[2] or shaped_rules == (part == PARTS[1])
 

@@ -20,6 +20,8 @@ class KnownName:
     """The usual name of what is meant."""
     is_place: bool
     is_demonym: bool = False
+    needs_town: bool = False
+    """It means this only after a town, as Mass does in "Boston, Mass"."""
 
     @property
     def is_acronym(self) -> bool:
@@ -34,8 +36,10 @@ def known_names() -> PhraseTable[KnownName]:
     # The table has the last word: the library gives "French" to Martinique as well.
     for row in read_rows("places"):
         for cell in row:
-            name = cell.removeprefix("~")
-            names[name] = KnownName(name, row[0], is_place=True, is_demonym=name != cell)
+            name, mark = cell.lstrip("~>"), cell[0]
+            names[name] = KnownName(
+                name, row[0], is_place=True, is_demonym=mark == "~", needs_town=mark == ">"
+            )
     for name, known in list(names.items()):
         names.setdefault(without_accents(name), known)
         if known.is_demonym and not name.endswith(("s", "sh", "ch", "ese")):
@@ -46,12 +50,13 @@ def known_names() -> PhraseTable[KnownName]:
 @cache
 def known_words() -> frozenset[str]:
     """The known names that are one word."""
-    return frozenset(keys[0] for keys in known_names().meanings if len(keys) == 1)
+    names = known_names().meanings.items()
+    return frozenset(keys[0] for keys, known in names if len(keys) == 1 and not known.needs_town)
 
 
 def is_known_place(words: Sequence[Token]) -> bool:
     known = known_names().meanings.get(tuple(word.key for word in words))
-    return known is not None and known.is_place
+    return known is not None and known.is_place and not known.needs_town
 
 
 def _from_library() -> Iterator[KnownName]:

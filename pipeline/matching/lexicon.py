@@ -14,6 +14,7 @@ from pipeline.tables import read_meanings, read_words
 _WITHOUT_DECOMPOSITION = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "'": ""}
 )
+_DIMINUTIVE = re.compile(r"([bdmnt])\1(?:y|ie)$")
 _AMERICAN_SPELLINGS = (
     (re.compile(r"is(?=ation|e[drs]?$|ing$)"), "iz"),
     (re.compile(r"(?<=\w{3})our"), "or"),
@@ -45,8 +46,11 @@ def is_given_name(key: str) -> bool:
 
 
 def is_short_for(short: str, full: str) -> bool:
-    """Chris for Christopher. The length keeps out names in their own right, as Jack for John."""
-    return len(short) <= len(full) - 2 and short in _nicknames().nicknames_of(full)
+    """Chris, Dave and Jimmy. Their shape keeps out names in their own right, as Jack for John."""
+    is_clipped = len(short) < len(full) and short.endswith("e") and full.startswith(short[:-1])
+    is_familiar = short[0] == full[0] and _DIMINUTIVE.search(short) is not None
+    is_shortened = len(short) <= len(full) - 2 or is_clipped or is_familiar
+    return is_shortened and short in _nicknames().nicknames_of(full)
 
 
 def without_accents(key: str) -> str:

@@ -36,6 +36,8 @@ class Mention:
     """The summary's quantities that the entity overlaps, with their bounds and units."""
     counted: str
     """The word after "of" in the summary: jobs, for "hundreds" in "hundreds of jobs"."""
+    follows_the: bool
+    """Whether "the" stands before its words, within the entity or in the summary."""
 
     @property
     def keys(self) -> list[str]:
@@ -100,9 +102,10 @@ class Mention:
 
 
 def read_mention(entity: Entity, summary: str) -> Mention:
-    text, in_context, counted = entity.text, [], ""
+    text, in_context, counted, before = entity.text, [], "", ""
     if text and summary[entity.start : entity.end] == text:
         context = read_summary(summary)
+        before = summary[max(entity.start - 5, 0) : entity.start]
         in_context = _overlapping(context, entity)
         text = _with_whole_numbers(context, entity, in_context)
         if in_context and context.continuing(end := in_context[-1].span.end) == "of":
@@ -111,7 +114,8 @@ def read_mention(entity: Entity, summary: str) -> Mention:
     words = _without_idle_capitals(alone, entity.type.upper())
     if len(words) > 1 and words[0].key in _ARTICLES and not _article_belongs(alone):
         del words[0]
-    return Mention(words, entity.type.upper(), alone, in_context, counted)
+    follows_the = alone[0].key == "the" or before.lower().split()[-1:] == ["the"]
+    return Mention(words, entity.type.upper(), alone, in_context, counted, follows_the)
 
 
 @lru_cache(maxsize=16)

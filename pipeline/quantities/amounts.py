@@ -93,12 +93,14 @@ def _with_units(
     tokens: Tokens, span: Span, digits: Span, number: Decimal, units: tuple[Unit, ...]
 ) -> Quantity:
     end = span.end
+    if units[0].kind in (Kind.DURATION, Kind.MEASURE) and and_a_half(tokens, end):
+        number, end = number + HALF, end + 3
     if units[0].kind is Kind.DURATION:
-        if and_a_half(tokens, end):
-            number, end = number + HALF, end + 3
         after = (tokens.continuing(end), tokens.continuing(end + 1))
-        if after[0] in ("old", "olds") or after == ("of", "age"):
+        is_old = after[0] in ("old", "olds") or after == ("of", "age")
+        if is_old:
             end += 2 if after[0] == "of" else 1
+        if is_old or tokens.preceding(span.first) == "aged":
             units = tuple(replace(unit, kind=Kind.AGE) for unit in units)
     readings = tuple(unit.of(number) for unit in units)
     if tokens.keys[digits.end : end] == ["m"]:

@@ -16,7 +16,7 @@ def join_range(tokens: Tokens, low: Quantity, high: Quantity) -> Pair:
     link = _link(tokens, low, high)
     if link is Link.NONE or not (low.readings and high.readings):
         return low, high
-    for share in (_short_year, _shared_month, _score, _shared_unit, _same_kind):
+    for share in (_short_year, _shared_month, _shared_half_day, _score, _shared_unit, _same_kind):
         if pair := share(tokens, low, replace(high, link=link)):
             return pair
     return low, high
@@ -31,8 +31,10 @@ def _link(tokens: Tokens, low: Quantity, high: Quantity) -> Link:
     if high.span.first != end + 1 or not tokens.continuing(end + 1):
         return Link.NONE
     word = tokens.continuing(end)
-    is_between = word == "and" and tokens.preceding(low.span.first) == "between"
-    return Link.WORD if word == "to" or is_between else Link.NONE
+    before = tokens.preceding(low.span.first)
+    are_days = before == "on" and low.kind in (Kind.NUMBER, Kind.ORDINAL) and high.kind is Kind.DATE
+    is_pair = word == "and" and (before == "between" or are_days)
+    return Link.WORD if word == "to" or is_pair else Link.NONE
 
 
 def _short_year(tokens: Tokens, low: Quantity, high: Quantity) -> Pair | None:
@@ -55,6 +57,18 @@ def _shared_month(tokens: Tokens, low: Quantity, high: Quantity) -> Pair | None:
             filled = replace(day, kind=Kind.DATE, readings=(reading,), number=None)
             return (low, filled) if day is high else (filled, high)
     return None
+
+
+def _shared_half_day(tokens: Tokens, low: Quantity, high: Quantity) -> Pair | None:
+    """The 7 of 7-9pm is the last seven o'clock before nine."""
+    end = high.readings[0]
+    if not isinstance(end, Moment) or end.minute is None or len(high.readings) > 1:
+        return None
+    if low.kind is not Kind.NUMBER or low.number is None or low.number not in range(1, 13):
+        return None
+    earlier = (end.minute - 60 * int(low.number)) % (12 * 60)
+    start = Moment(minute=(end.minute - earlier) % (24 * 60))
+    return replace(low, kind=Kind.TIME, readings=(start,), number=None), high
 
 
 def _score(tokens: Tokens, low: Quantity, high: Quantity) -> Pair | None:

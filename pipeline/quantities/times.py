@@ -6,13 +6,13 @@ from functools import cache
 from pipeline.quantities.numerals import Form, read_numeral
 from pipeline.quantities.units import read_unit
 from pipeline.quantities.values import Kind, Moment, Quantity
-from pipeline.tables import read_words
+from pipeline.tables import read_meanings
 from pipeline.tokens import Span, Tokens
 
 _CLOCK = re.compile(r"(?P<hour>[01]?\d|2[0-4])[:.]?(?P<minute>[0-5]\d)(?::00)?")
 _NOON, _DAY = 12 * 60, 24 * 60
 _NAMED = {"noon": _NOON, "midday": _NOON, "midnight": 0}
-_OFFSETS = {("half", "past"): 30, ("quarter", "past"): 15, ("quarter", "to"): -15}
+_MINUTES = {"five": 5, "ten": 10, "quarter": 15, "twenty": 20, "half": 30}
 _HALVES = {
     ("am",): 0,
     ("pm",): _NOON,
@@ -22,6 +22,8 @@ _HALVES = {
     ("in", "the", "afternoon"): _NOON,
     ("in", "the", "evening"): _NOON,
 }
+_NIGHT_HOURS = range(7 * 60, _NOON)
+"""Eleven at night is 11pm; two at night is not 2pm."""
 _O_CLOCK = ("o'clock", "oclock")
 TIME_OPENERS = frozenset(_NAMED)
 
@@ -30,8 +32,9 @@ def read_time(tokens: Tokens, index: int) -> Quantity | None:
     key = tokens[index].key
     if key in _NAMED:
         return _time(tokens, Span(index, index + 1), [_NAMED[key]])
+    is_on_the_clock = "." in key or (key == "quarter" and tokens.continuing(index + 1) == "to")
     is_after_at = (
-        tokens.preceding(index) == "at" and "." in key and not read_unit(tokens, index + 1)
+        tokens.preceding(index) == "at" and is_on_the_clock and not read_unit(tokens, index + 1)
     )
     is_marked = is_after_at or ":" in key
     if not is_marked and _markers().isdisjoint(tokens.keys[index + 1 : index + 6]):
@@ -45,7 +48,10 @@ def read_time(tokens: Tokens, index: int) -> Quantity | None:
         end, is_certain = end + 1, True
     if half := _read_half_of_day(tokens, end):
         return _time(tokens, Span(index, half[1]), [minute % _NOON + half[0]])
-    has_zone = tokens.continuing(end) in read_words("time_zones")
+    is_at_night = (tokens.continuing(end), tokens.continuing(end + 1)) == ("at", "night")
+    if is_at_night and minute in _NIGHT_HOURS and (is_certain or tokens.preceding(index) == "at"):
+        return _time(tokens, Span(index, end + 2), [minute + _NOON])
+    has_zone = tokens.continuing(end) in read_meanings("time_zones")
     if not (is_certain or (has_zone and len(key) > 2 and tokens[index].is_number)):
         return None
     is_24_hour = has_zone or key.startswith("0") or minute >= _NOON + 60
@@ -56,7 +62,8 @@ def read_time(tokens: Tokens, index: int) -> Quantity | None:
 @cache
 def _markers() -> frozenset[str]:
     """A time with no colon has one of these words."""
-    return read_words("time_zones") | {*_O_CLOCK, "past", *(words[-1] for words in _HALVES)}
+    halves = (words[-1] for words in _HALVES)
+    return frozenset((*read_meanings("time_zones"), *_O_CLOCK, "past", "night", *halves))
 
 
 def _read_face(tokens: Tokens, index: int) -> tuple[int, int, bool] | None:
@@ -64,7 +71,9 @@ def _read_face(tokens: Tokens, index: int) -> tuple[int, int, bool] | None:
     key = tokens[index].key
     if clock := _CLOCK.fullmatch(key):
         return int(clock["hour"]) * 60 + int(clock["minute"]), index + 1, False
-    offset = _OFFSETS.get((key, tokens.continuing(index + 1)), 0)
+    # "Five to ten" is more often a range than a time.
+    sign = {"past": 1, "to": -(key == "quarter")}.get(tokens.continuing(index + 1), 0)
+    offset = sign * _MINUTES.get(key, 0)
     hour = read_numeral(tokens, index + 2 if offset else index)
     if hour is None or hour.form is not Form.CARDINAL or hour.value not in range(1, 13):
         return None
@@ -80,7 +89,6 @@ def _read_half_of_day(tokens: Tokens, index: int) -> tuple[int, int] | None:
 
 def _time(tokens: Tokens, span: Span, minutes: list[int]) -> Quantity:
     readings = tuple(Moment(minute=minute % _DAY) for minute in minutes)
-    zone = tokens.continuing(span.end)
-    if zone in read_words("time_zones"):
+    if zone := read_meanings("time_zones").get(tokens.continuing(span.end)):
         return Quantity(Kind.TIME, Span(span.first, span.end + 1), readings, qualifier=zone)
     return Quantity(Kind.TIME, span, readings)

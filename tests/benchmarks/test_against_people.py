@@ -3,8 +3,9 @@ import json
 import pytest
 
 from benchmarks.against_people import by_labelled_words, by_whole_names
-from benchmarks.xent import PARTS, is_in, read_xent
+from benchmarks.xent import LATE_RULES, PARTS, is_in, read_xent, without_late_rules
 from pipeline import NehrError, score
+from pipeline.matching import RULES
 
 SOURCE = "Ms Varnholt sailed from Bergen."
 SUMMARY = "Greta Varnholt left Bergen for Oslo."
@@ -56,3 +57,15 @@ def test_each_source_is_in_one_half_and_in_the_whole():
     # The SHA-256 of "a" starts with 0xca, and that of "e" with 0x3f.
     assert [is_in(part, "a") for part in PARTS] == [False, True, True]
     assert [is_in(part, "e") for part in PARTS] == [True, False, True]
+
+
+def test_figure_without_the_late_rules_loses_only_their_matches():
+    assert tuple(RULES)[-len(LATE_RULES) :] == LATE_RULES
+    scored = score(
+        "Dutch boats sank on the Thames.", "Holland, River Thames", entities=[(0, 7), (9, 21)]
+    )
+    assert [each.match.rule for each in scored.entities] == ["demonym", "landform"]
+    assert [without_late_rules(each.match).kind for each in scored.entities] == [
+        "variation",
+        "none",
+    ]

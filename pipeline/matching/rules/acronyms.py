@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from pipeline.matching.known_names import known_words
 from pipeline.matching.lexicon import (
@@ -30,6 +31,17 @@ def acronym(source: Passage, mention: Mention) -> Iterator[Span]:
     # Two well-known letters mean what they are known for: US is not Union Square.
     if len(letters) > 2 or letters not in known_words():
         yield from source.derived(_names_by_initials).get(letters, ())
+    if len(words) == 1 and len(letters) == 3 and words[0].text[1:] == f"f{letters[2].upper()}":
+        yield from _joined_by_for(source, letters)
+
+
+def _joined_by_for(source: Passage, letters: str) -> Iterator[Span]:
+    """Two names around "for" are seldom one, but the small f of TfL says that they are."""
+    for joint in source.positions.get("for", ()):
+        span = Span(joint - 1, joint + 2)
+        is_name = source.is_name_word(joint - 1) and source.is_name_word(joint + 1)
+        if is_name and letters == "".join(word.key[0] for word in source.within(span)):
+            yield span
 
 
 def _is_acronym(word: Token) -> bool:
@@ -78,8 +90,11 @@ def _names_by_initials(source: Passage) -> dict[str, list[Span]]:
 def _capitalised_names(source: Passage) -> Iterator[Span]:
     """Runs of capitalised words, over joining words, that start and end where a name can."""
     after_place = {span.end for span, known in known_names_in(source) if known.is_place}
-    for first, token in enumerate(source):
-        if not token.is_capitalised or not source.is_name_word(first):
+    for first, (token, following) in enumerate(pairwise(source)):
+        if token.text == token.key:
+            continue
+        may_go_on = following.text != following.key or following.key in _JOINING_WORDS
+        if not may_go_on or not source.is_name_word(first):
             continue
         is_inside = source.name_began_before(Span(first, first + 1))
         if not is_inside or first in after_place or _opens_sentence(source, first - 1):

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import cache
 
 from pipeline.matching.known_names import KnownName, known_names, known_words
-from pipeline.matching.lexicon import is_given_name, standard_form
+from pipeline.matching.lexicon import is_function_word, is_given_name, standard_form
 from pipeline.matching.mention import Mention
 from pipeline.matching.passage import Passage
 from pipeline.matching.phrases import find_phrase, is_common_use
-from pipeline.tables import read_words
+from pipeline.tables import read_meanings, read_words
 from pipeline.tokens import Gap, Span, Token, Tokens
 
 
@@ -28,9 +28,19 @@ def alias(source: Passage, mention: Mention) -> Iterator[Span]:
 
 def demonym(source: Passage, mention: Mention) -> Iterator[Span]:
     for span, ours, theirs in _same_referent(source, mention):
-        if ours.is_demonym or theirs.is_demonym:
+        is_language = theirs.is_demonym and _is_a_language(source, span)
+        if (ours.is_demonym or theirs.is_demonym) and not is_language:
             yield span
     yield from _regular_demonym(source, mention)
+
+
+def _is_a_language(source: Passage, span: Span) -> bool:
+    cues = read_meanings("language_words")
+    before, after = source.preceding(span.first), source.continuing(span.end)
+    stands_alone = not after or is_function_word(after)  # Not "studied French law".
+    is_object = cues.get(before) == "before" or before in ("in", "into")
+    is_plural = source[span.end - 1].key.endswith("s")
+    return not is_plural and (cues.get(after) == "after" or (is_object and stands_alone))
 
 
 def _regular_demonym(source: Passage, mention: Mention) -> Iterator[Span]:
@@ -54,8 +64,10 @@ def _same_referent(
         if mention.is_typed_person and ours.is_place and is_given_name(alone[part.first].key):
             continue
         before, after = alone.within(Span(skipped, part.first)), list(alone)[part.end :]
-        for found, theirs in known_names_in(source):
-            if theirs.referent != ours.referent or _is_a_person(source, found):
+        places = [each for each in known_names_in(source) if each[1].referent == ours.referent]
+        redefined = {theirs for found, theirs in places if _is_defined(source, found, theirs)}
+        for found, theirs in places:
+            if theirs in redefined or _is_a_person(source, found):
                 continue
             span = Span(found.first - len(before), found.end + len(after))
             is_beside = _stand_at(source, span.first, before) and _stand_at(
@@ -72,12 +84,18 @@ def _stand_at(source: Tokens, first: int, words: list[Token]) -> bool:
     )
 
 
+def _is_defined(source: Passage, span: Span, known: KnownName) -> bool:
+    """After "England Cricket Board (ECB)", the letters mean that and no bank."""
+    before, acronym = source[span.first - 1], source[span.first]
+    is_bracketed = source.text[before.end : acronym.start].strip() == "("
+    return known.is_acronym and is_bracketed and before.key[:1] == acronym.key[-1]
+
+
 def _is_a_person(source: Passage, span: Span) -> bool:
     """Michael Jordan and Mr French are no evidence for a country."""
     before = source.preceding(span.first)
-    if source.name_began_before(span) and (
-        is_given_name(before) or before in read_words("honorifics")
-    ):
+    is_first_name = is_given_name(before) and before not in read_words("name_openers")
+    if source.name_began_before(span) and (is_first_name or before in read_words("honorifics")):
         return not source[span.first].text.isupper()
     return is_given_name(source[span.first].key) and source.name_goes_on(span)
 
@@ -98,6 +116,13 @@ def _scan(text: Passage) -> list[tuple[Span, KnownName]]:
         if index >= end and key in table.first_words and (hit := table.starting(text, index)):
             span, known = hit
             end = span.end
-            if not is_common_use(text, span, _words_of(known)):
+            is_placed = not known.needs_town or len(text) == 1 or _follows_town(text, span)
+            if is_placed and not is_common_use(text, span, _words_of(known)):
                 found.append(hit)
     return found
+
+
+def _follows_town(text: Passage, span: Span) -> bool:
+    token = text[span.first]
+    is_set_off = token.gap is Gap.COMMA and text.text[token.end : token.end + 1] != " "
+    return is_set_off and token.is_capitalised and text.is_name_word(span.first - 1)

@@ -27,7 +27,8 @@ def club(source: Passage, mention: Mention) -> Iterator[Span]:
             continue
         for span in places:
             is_club = is_whole_name(source, span) and not is_a_town(source, span)
-            if is_club and _is_about_sport(source, span):
+            lacks_article = short[-1].key in _nicknames() and source.preceding(span.first) != "the"
+            if is_club and not lacks_article and _is_about_sport(source, span):
                 yield span
 
 
@@ -66,7 +67,14 @@ def _short_names(words: list[Token]) -> Iterator[list[Token]]:
 
 @cache
 def _irregular() -> dict[tuple[str, ...], list[str]]:
-    return {tuple(map(standard_form, keys_of(full))): rest for full, *rest in read_rows("clubs")}
+    names = {full: rest for full, *rest in read_rows("clubs")}
+    names |= {f"{town} {team}": [team] for town, *teams in read_rows("teams") for team in teams}
+    return {tuple(map(standard_form, keys_of(full))): rest for full, rest in names.items()}
+
+
+@cache
+def _nicknames() -> frozenset[str]:
+    return frozenset(keys_of(team)[-1] for _, *teams in read_rows("teams") for team in teams)
 
 
 def _names_a_rival(source: Passage, span: Span) -> bool:
@@ -77,8 +85,10 @@ def _names_a_rival(source: Passage, span: Span) -> bool:
     if not source.is_cased:
         return is_suffix or is_prefix
     is_nickname = after.endswith("s") and source.name_goes_on(span)  # Bristol Flyers.
+    is_of_another_town = source[span.end - 1].key in _nicknames() and source.name_began_before(span)
     return (
         is_nickname
+        or is_of_another_town
         or (is_suffix and source[span.end].is_capitalised)
         or (is_prefix and source[span.first - 1].is_capitalised)
     )

@@ -20,11 +20,11 @@ from pipeline.matching.rules.people import untitled
 from pipeline.tokens import Span, Token
 
 _SAME_SOUND = (
+    (re.compile("^mac"), "mc"),
     (re.compile("ph|v"), "f"),
     (re.compile("th"), "t"),
     (re.compile("c?k|ch?"), "k"),
     (re.compile("y|ie$|ey$"), "i"),
-    (re.compile("^mac"), "mc"),
     (re.compile("(?<=[aeiou])h(?![aeiou])"), ""),
     (re.compile(r"(.)\1"), r"\1"),
 )
@@ -42,12 +42,12 @@ def misspelling(source: Passage, mention: Mention) -> Iterator[Span]:
         if not _can_be_misspelled(word) or word.key in source.positions:
             continue
         is_anchored = any(len(other.key) > 2 for other in words if other is not word)
-        is_first_name = position < len(words) - 1
+        may_be_first_name = position < len(words) - 1 or len(mention.words) == 1
         for key, _, _ in process.extract(
             word.key, source.name_words, scorer=OSA.distance, score_cutoff=2, limit=_MOST_TRIED
         ):
             if _is_slip(word.key, key, is_anchored, shortest_swap) and not (
-                is_first_name and _differ_in_gender(word.key, key)
+                may_be_first_name and _differ_in_gender(word.key, key)
             ):
                 corrected = [*words[:position], word._replace(key=key), *words[position + 1 :]]
                 yield from find_phrase(source, corrected, without_accents)

@@ -4,7 +4,12 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from pipeline.matching.known_names import is_known_place
-from pipeline.matching.lexicon import is_function_word, is_institution_word, standard_form
+from pipeline.matching.lexicon import (
+    is_common_word,
+    is_function_word,
+    is_institution_word,
+    standard_form,
+)
 from pipeline.matching.mention import Mention
 from pipeline.matching.passage import Passage
 from pipeline.matching.phrases import find_phrase
@@ -35,7 +40,11 @@ def company_suffix(source: Passage, mention: Mention) -> Iterator[Span]:
 
 
 def word_order(source: Passage, mention: Mention) -> Iterator[Span]:
-    for words in _reordered(mention.words):
+    orders = list(_reordered(mention.words))
+    country, *body = mention.words
+    if body and is_known_place([country]):  # The US stays first in US Defense Department.
+        orders += ([country, *words] for words in _reordered(body))
+    for words in orders:
         for span in find_phrase(source, words, standard_form):
             if is_whole_name(source, span):
                 yield span
@@ -76,7 +85,7 @@ def is_whole_name(source: Passage, span: Span) -> bool:
         return True
     # "Yesterday Swansea won" has a capital only because the sentence starts.
     before = source[span.first - 1]
-    opens_sentence = before.gap is Gap.STOP and before.key not in read_words("name_openers")
+    opens_sentence = before.gap is Gap.STOP and not _begins_names(before.key)
     return opens_sentence or is_known_place([before]) or before.key in ("fc", "afc")
 
 
@@ -87,6 +96,11 @@ def is_a_town(source: Passage, span: Span) -> bool:
         and not source.preceding(span.first - 1).startswith(_BEFORE_COMPANY)
         and source[span.end].gap is not Gap.POSSESSIVE
     )
+
+
+def _begins_names(key: str) -> bool:
+    is_listed = key in read_words("name_openers") or key in read_words("honorifics")
+    return is_listed or not is_common_word(key)
 
 
 @cache

@@ -1,15 +1,26 @@
 """Titled and shortened names of people. No rule supplies a name that the source lacks."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
-from pipeline.matching.lexicon import is_common_word, is_given_name, is_short_for, without_accents
+from pipeline.matching.known_names import is_known_place
+from pipeline.matching.lexicon import (
+    is_common_word,
+    is_given_name,
+    is_proper_name,
+    is_short_for,
+    without_accents,
+)
 from pipeline.matching.mention import Mention
 from pipeline.matching.passage import Passage
 from pipeline.matching.phrases import find_phrase
+from pipeline.matching.rules.organisations import is_a_town
 from pipeline.tables import read_meanings, read_words
 from pipeline.tokens import Gap, Span, Token
 
 _MOST_NAMES = 6
+_ARABIC_ARTICLES = ("al", "el")
+_SIBILANTS = ("s", "x", "z", "sh", "ch")
 
 
 def title(source: Passage, mention: Mention) -> Iterator[Span]:
@@ -17,7 +28,7 @@ def title(source: Passage, mention: Mention) -> Iterator[Span]:
     if len(name) == len(mention.words):
         return
     found = find_phrase(source, name, without_accents)
-    places = [span for span in found if not source.is_in_quantity(span.first)]  # Ms May, in May.
+    places = [span for span in found if not _is_a_date_or_place(source, span)]
     # Ms Holm is not the person whom the source only ever calls Mr Holm.
     ours = _gender(mention.keys[0])
     theirs = {_gender(_title_before(source, span)) for span in places} - {""}
@@ -39,9 +50,10 @@ def short_name(source: Passage, mention: Mention) -> Iterator[Span]:
 
 
 def split_name(source: Passage, mention: Mention) -> Iterator[Span]:
-    """Ilse Holm, from "Ilse and Tomas Holm" or "Holm, Ilse"."""
-    name = untitled(mention)
-    if len(name) != 2 or not mention.may_be_person or not source.is_cased:
+    """Ilse Holm, from "Ilse and Tomas Holm" or "Holm, Ilse". Likewise North and South Korea."""
+    name, openers = untitled(mention), read_words("name_openers")
+    is_region = name[0].key in openers
+    if len(name) != 2 or not (mention.may_be_person or is_region) or not source.is_cased:
         return
     firsts = list(find_phrase(source, name[:1], without_accents))
     if not firsts:
@@ -50,7 +62,8 @@ def split_name(source: Passage, mention: Mention) -> Iterator[Span]:
     for span in firsts:
         first, end = span
         shares_surname = end + 2 in surnames and source.name_began_before(Span(end + 2, end + 3))
-        if shares_surname and source.continuing(end) == "and":
+        is_parallel = is_region == (source[end + 1].key in openers)
+        if shares_surname and is_parallel and source.continuing(end) == "and":
             if not source.name_began_before(span) or _title_before(source, span):
                 yield Span(first, end + 3)
         elif first - 1 in surnames and source[first].gap is Gap.COMMA:
@@ -59,19 +72,70 @@ def split_name(source: Passage, mention: Mention) -> Iterator[Span]:
                 yield inverted
 
 
+def family(source: Passage, mention: Mention) -> Iterator[Span]:
+    """The Obamas and Obama, each from the other. Only "the" makes a plural of a name."""
+    name, *rest = untitled(mention)
+    if rest or not name.is_capitalised or not mention.may_be_person:
+        return
+    if plural := _family_name(name.key):
+        for span in find_phrase(source, [name._replace(key=plural)], without_accents):
+            # The Browns and the Rangers may be teams, so a common word needs a title.
+            is_surname = len(mention.words) > 1 or not is_common_word(name.key)
+            if is_surname and source.preceding(span.first) == "the":
+                yield span
+    for surname in (name.key[:-1], name.key[:-2]) if mention.follows_the else ():
+        if _family_name(surname) == name.key:
+            for span in find_phrase(source, [name._replace(key=surname)], without_accents):
+                before = source.preceding(span.first)
+                may_be_other = is_common_word(surname) or is_known_place(source.within(span))
+                if _is_title(before) or is_given_name(before) or not may_be_other:
+                    yield span
+
+
+def name_particle(source: Passage, mention: Mention) -> Iterator[Span]:
+    """Al-Assad, el-Assad and Assad. With no hyphen it is a name, as in Al Gore."""
+    name = untitled(mention)
+    for position, (word, following) in enumerate(pairwise(name)):
+        is_article = word.key in _ARABIC_ARTICLES and following.gap is Gap.HYPHEN
+        if not is_article or is_common_word(following.key):
+            continue
+        before, after = name[:position], name[position + 1 :]
+        for article in _ARABIC_ARTICLES:
+            respelled = [*before, word._replace(key=article), *after]
+            yield from find_phrase(source, respelled, without_accents)
+        bare = [*before, following._replace(gap=word.gap), *after[1:]]
+        yield from find_phrase(source, bare, without_accents)
+
+
 def untitled(mention: Mention) -> list[Token]:
-    """The name without Mr or President. General Motors and King Street keep theirs."""
+    """The name without Mr, President or MP. General Motors and King Street keep theirs."""
     words = list(mention.words)
+    while len(words) > 1 and words[-1].key in read_words("name_letters"):
+        del words[-1]
     while len(words) > 1 and _is_title(words[0].key):
-        del words[0]
+        is_of_state = len(words) > 3 and (words[1].key, words[2].key) == ("of", "state")
+        del words[: 3 if is_of_state else 1]
     if mention.is_typed_person or mention.keys[0] in read_words("honorifics"):
         return words
     is_name = mention.is_untyped or (len(words) > 1 and is_given_name(words[0].key))
     return words if is_name and _could_be_name(words[-1].key) else mention.words
 
 
+def _family_name(surname: str) -> str:
+    """Its plural, unless that is a surname in its own right, as Williams and Woods are."""
+    plural = surname + ("es" if surname.endswith(_SIBILANTS) else "s")
+    is_other_name = is_proper_name(plural) or is_given_name(plural)
+    return "" if len(surname) < 3 or is_other_name else plural
+
+
 def _is_title(key: str) -> bool:
     return key in read_words("honorifics") or key in read_words("titles")
+
+
+def _is_a_date_or_place(source: Passage, span: Span) -> bool:
+    """Neither "in May" nor "in Jordan" is evidence for a person."""
+    is_place = is_known_place(source.within(span)) and is_a_town(source, span)
+    return is_place or source.is_in_quantity(span.first)
 
 
 def _gender(key: str) -> str:

@@ -1,6 +1,7 @@
 """The same number, sum, date or time written another way; and bounds and roundings of one."""
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from pipeline.matching.lexicon import is_function_word
 from pipeline.matching.mention import Mention
@@ -36,7 +37,11 @@ def several_values(source: Passage, mention: Mention) -> Iterator[Span]:
         if not mention.other_words:
             yield from _in_sequence(source, claims)
         # The ends of "3-1" or "2014-15" mean nothing apart.
-        if all(claim.link is not Link.DASH for claim in claims):
+        if any(claim.link is Link.DASH for claim in claims):
+            continue
+        if not any(claim.kind in (Kind.DATE, Kind.TIME) for claim in claims):
+            yield from _side_by_side(source, claims, mention.other_words)
+        else:
             places = [next(_stated(source, mention, claim, _is_same), None) for claim in claims]
             if all(places):
                 yield from filter(None, places)
@@ -83,11 +88,26 @@ def _are_beside(source: Passage, span: Span, words: list[str]) -> bool:
 
 
 def _in_sequence(source: Passage, claims: list[Quantity]) -> Iterator[Span]:
+    for run in _runs(source, claims):
+        if all(each.link is not Link.NONE for each in run[1:]):
+            yield Span(run[0].span.first, run[-1].span.end)
+
+
+def _side_by_side(source: Passage, claims: list[Quantity], words: list[str]) -> Iterator[Span]:
+    """The parts of "one in ten" or "6ft 2in" can't be gathered from all over the source."""
+    for run in _runs(source, claims):
+        span = Span(run[0].span.first, run[-1].span.end)
+        is_close = all(b.span.first - a.span.end <= _NOUN_REACH for a, b in pairwise(run))
+        if is_close and _are_beside(source, span, words):
+            yield span
+
+
+def _runs(source: Passage, claims: list[Quantity]) -> Iterator[list[Quantity]]:
+    """The source's quantities that state the claims, one after another."""
     for first in source.quantities_near(claims[0]):
         run = source.quantities[first : first + len(claims)]
-        is_linked = len(run) == len(claims) and all(each.link is not Link.NONE for each in run[1:])
-        if is_linked and all(map(_is_same, claims, run)):
-            yield Span(run[0].span.first, run[-1].span.end)
+        if len(run) == len(claims) and all(map(_is_same, claims, run)):
+            yield run
 
 
 def _is_same(claim: Quantity, stated: Quantity) -> bool:

@@ -15,7 +15,7 @@ over last next past ago early aged old one two twenty hundred million dozen half
 first second point minus nil st nd th s m bn k £ $ € US$ % & + - − pm a.m. o'clock noon GMT May
 March Sept Monday night year years pounds km hundreds Mr Ms Dr Ilse Varnholt Varnhold M. J.K. U.S.
 UK WHO French University City United Ltd FC Council won Malmö Malmo\u0308 İ ß ﬁ ǅ 北京 🎉 ' 's ’ Â ʼ
-\u200b \u00ad \x00
+\u200b \u00ad \x00 al Varnholts River Mount Islands Secretary State MP North Mass TfL at on
 """.split()  # noqa: SIM905
 GAPS = [
     "",

@@ -104,6 +104,20 @@ def test_type_settles_what_the_words_leave_open(source, text, matching_type, oth
     assert Source(source).match(Entity(text, 0, len(text), other_type)).kind == "none"
 
 
+@pytest.mark.parametrize(
+    ("source", "summary", "kind"),
+    [
+        ("Ilse Varnholt and her son came.", "She met the [Varnholts].", "variation"),
+        ("The Varnholts came.", "She met [Varnholt].", "variation"),
+        ("Ilse Varnholt came.", "She met [Varnholts].", "none"),
+        ("Ilse Varnholts came.", "She met [Varnholt].", "none"),
+    ],
+)
+def test_only_the_article_makes_a_family_of_a_persons_name(source, summary, kind):
+    summary, entity = marked(summary, "PERSON")
+    assert Source(source).match(entity, summary).kind == kind
+
+
 def test_entity_at_the_end_of_a_long_source_is_found():
     source = "Nothing happened here today. " * 6000 + "The ferry left Bergen."
     assert Source(source).match(Entity("Bergen", 0, 6)).source_start == len(source) - 7
