@@ -278,4 +278,4 @@ class Record:
     place: str = field(default="", compare=False)
     """Where it was read, for messages: `articles.csv, row 14`."""
     system: str = field(default="", compare=False)
-    """What its row names as the system, which only this keeps if the row has no summary."""
+    """For `nehr score`, which gives a row's system back even if the row has no summary."""

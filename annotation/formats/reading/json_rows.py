@@ -186,7 +186,8 @@ class JsonRows:
         if cause.startswith("Invalid control"):
             cause = "a string is not closed, or has a raw line break or tab"
         after = self._buffer[max(self._at, error.pos - 25) : error.pos].strip()
-        where = f" after {quoted(after)}" if after else ""
+        found = self._buffer[error.pos : error.pos + 25].partition("\n")[0].strip()
+        where = f" after {quoted(after)}" if after else found and f" at {quoted(found)}"
         return f"this is not valid JSON ({cause[0].lower()}{cause[1:]}{where})"
 
 

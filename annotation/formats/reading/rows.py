@@ -55,7 +55,8 @@ def read_row(row: Keys, columns: Columns, place: str, *, keep_empty: bool = Fals
         metadata if summary else extra | metadata,
         provenance.read_jobs(native),
     )
-    return Record(document, summary, provenance.read_study(native), place, _system(row, columns))
+    system = _system(row, columns) if keep_empty else ""
+    return Record(document, summary, provenance.read_study(native), place, system)
 
 
 def read_source(row: Keys, column: str) -> str:

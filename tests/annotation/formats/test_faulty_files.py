@@ -47,6 +47,8 @@ FAULTS = [
     ("a.csv", "source,summary,entities\na,b,Oslo\n", 'row 2: "entities" must be a JSON list'),
     ("a.csv", "entity,annotator,origin,usage\na,b,c,d\n", "a CSV export of labels"),
     ("a.jsonl", GOOD + '{"source": "Rain\n' + GOOD, "line 2: this is not valid JSON"),
+    ("a.jsonl", f"```json\n{GOOD}```", 'line 1: this is not valid JSON .* at "```json"'),
+    ("a.jsonl", GOOD + "// Checked\n", 'line 2: this is not valid JSON .* at "// Checked"'),
     ("a.jsonl", '{"source": "Rain"\n' + GOOD, "line 1: this is not valid JSON"),
     ("a.jsonl", "{'source': 'Rain'}\n", "line 1: this is not valid JSON"),
     ("a.jsonl", "// exported\n" + GOOD, "line 1: this is not valid JSON"),
