@@ -11,6 +11,21 @@ from tests.support.needs import need
 
 _WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
 
+_COUNT_REQUESTS = """{
+  const [plainFetch, underWay] = [fetch, new Set()];
+  window.fetch = (...given) => {
+    const reply = plainFetch(...given);
+    const ended = reply.then((response) => response.clone().text()).catch(() => {});
+    underWay.add(ended);
+    // A task later, the page has acted on the reply.
+    ended.then(() => setTimeout(() => underWay.delete(ended)));
+    return reply;
+  };
+  window.untilQuiet = async () => {
+    while (underWay.size) await new Promise((resolve) => setTimeout(resolve, 5));
+  };
+}"""
+
 
 @pytest.fixture(scope="session")
 def chromium():
@@ -41,6 +56,7 @@ def open_page(chromium):
         options = {"viewport": {"width": 1360, "height": 860}, **options}
         context = chromium.new_context(base_url=site.url, **options)
         contexts.append(context)
+        context.add_init_script(_COUNT_REQUESTS)
         context.on("weberror", lambda error: faults.append(str(error.error)))
         context.on("request", note_foreign)
         context.on("console", note_blocked)
@@ -55,10 +71,16 @@ def open_page(chromium):
     assert not faults
 
 
+def wait_until_quiet(page):
+    """Until the page has had a reply to all that it asked for, in the background too."""
+    page.evaluate("untilQuiet()")
+
+
 def assert_accessible(page):
     """axe-core finds nothing, in light and in dark."""
     from axe_playwright_python.sync_playwright import Axe
 
+    page.wait_for_load_state()  # A click returns before the next page has its styles.
     for scheme in ("dark", "light"):
         page.emulate_media(color_scheme=scheme)
         results = Axe().run(page, options={"runOnly": _WCAG, "resultTypes": ["violations"]})

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from annotation.models import Label
+from tests.support.site import wait_for
 
 _KEYS = {
     "exact": "1",
@@ -66,6 +67,14 @@ def stored_answers(page):
     wait_until_saved(page)
     rows = Label.objects.values_list("entity__text", "status", "origin", "usage")
     return {text: f"{origin} {usage}".strip() or status for text, status, origin, usage in rows}
+
+
+def hold_back(page, url):
+    """Keeps the next request for `url` in the browser. Returns `route()`, which waits for it."""
+    held = []
+    page.route(url, lambda route: held.append(route), times=1)
+    # Playwright hears of the request only during a call.
+    return lambda: wait_for(lambda: page.evaluate("0") or held, f"a request for {url}")[0]
 
 
 def drag_over(page, selector, words, start=0, midway=lambda: None):

@@ -1,5 +1,6 @@
 /** An item before the adjudicator: a sheet whose answers are verdicts, with everyone's beside them. */
 import { request } from "../workbench/api.js";
+import { keepDrafts } from "../workbench/drafts.js";
 import { Evidence } from "../workbench/evidence.js";
 import { inWords } from "../workbench/scheme.js";
 import { Entry, Sheet } from "../workbench/sheet.js";
@@ -43,10 +44,8 @@ export async function fetchDocket(item, hideNames) {
   const path = `items/${item}/`;
   const given = await request("GET", `${path}?hide_names=${hideNames}`);
   const evidence = new Evidence((spans) => request("GET", `${path}evidence/?spans=${spans}`));
-  return new Sheet({
-    ...given,
-    path,
-    evidence,
-    entries: given.entities.map((entity) => new Case(entity)),
-  });
+  const entries = given.entities.map((entity) => new Case(entity));
+  const sheet = new Sheet({ ...given, path, evidence, entries });
+  keepDrafts(sheet);
+  return sheet;
 }

@@ -16,6 +16,7 @@ const outbox = openOutbox("verdicts", { saved: () => {}, rebased });
 const desk = new Desk({
   answered,
   draw,
+  returnTo,
   commands: {
     take,
     showGiven: (index) => desk.source.show(desk.sheet.current.answers[index].content.evidence),
@@ -58,14 +59,25 @@ function wanted() {
 }
 
 /**
+ * Puts the list and its items out of reach until new ones come: going to one would call that off.
+ * @param {string} why
+ * @returns {number} The turn's ticket.
+ */
+function awaitNewList(why) {
+  byId("list").inert = true;
+  desk.forget();
+  desk.showWaiting(why);
+  return ++turn;
+}
+
+/**
  * @param {number} number
  * @param {{item: number, entity: number} | false} [linked] To show in place of the first.
  */
 async function load(number, linked) {
-  const ticket = ++turn;
+  const ticket = awaitNewList("Loading…");
   const query = new URLSearchParams(wanted());
   history.replaceState(null, "", `?${query}`);
-  desk.showWaiting("Loading…");
   await outbox.emptied();
   const listed = await patiently(ticket, () =>
     request("GET", `disputes/?${query}&page=${number}`).catch((error) => {
@@ -77,7 +89,7 @@ async function load(number, linked) {
   if (!listed) return;
   [disputes, page, row, hasLaterPage] = [listed.results, number, 0, Boolean(listed.next)];
   dockets.clear();
-  desk.forget();
+  byId("list").inert = false;
   drawList(listed);
   markList(disputes, -1);
   if (linked || disputes.length) goTo(linked || disputes[0]);
@@ -115,7 +127,8 @@ function docket(item) {
         sheet.entries.filter(({ standing }) => standing === "disputed").map(({ words }) => words),
       );
     },
-    () => dockets.delete(item), // Whoever needs it asks again, and says what is wrong.
+    // Whoever needs it asks again, and says what is wrong.
+    () => dockets.get(item) === entry && dockets.delete(item),
   );
   dockets.set(item, entry);
   return entry;
@@ -150,10 +163,15 @@ function save(sheet, entry, previous) {
   outbox.post(sheet.letter(entry, previous, "verdicts"));
   noteStanding(entry.address.entity, entry.content);
   desk.remember(() => {
-    turn++;
     sheet.write(entry, previous);
-    desk.show(sheet, entry);
+    returnTo(sheet, entry);
   });
+}
+
+/** @type {(sheet: Sheet, entry: import("../workbench/sheet.js").Entry) => void} */
+function returnTo(sheet, entry) {
+  turn++;
+  desk.show(sheet, entry);
 }
 
 /** @type {(entity: number, verdict: object | null) => void} */
@@ -186,7 +204,8 @@ function answered() {
 
 async function acceptMajorities() {
   byId("majorities").close();
-  desk.showWaiting("Accepting majorities…");
+  awaitNewList("Accepting majorities…");
+  filters.inert = true; // They say what is accepted.
   await outbox.emptied();
   try {
     const { accepted } = await request("POST", "disputes/accept-majorities/", wanted());
@@ -194,6 +213,7 @@ async function acceptMajorities() {
   } catch (error) {
     say(error.message);
   }
+  filters.inert = false;
   load(1);
 }
 

@@ -9,13 +9,19 @@ const STATES = {
   lapsed: ["Not finished", "warning"],
 };
 
+/** Counts the requests, so that a slow reply can't add its rows to a later list. */
+let asked = 0;
+
 /** @param {number} page */
 export async function listEarlier(page) {
+  const ticket = ++asked;
+  write("earlier-note", "Loading…");
   if (page === 1) byId("earlier-list").replaceChildren();
   if (!byId("earlier").open) byId("earlier").showModal();
   byId("earlier-more").hidden = true;
   try {
     const { results, next, count } = await request("GET", `assignments/?page=${page}&page_size=25`);
+    if (ticket !== asked) return;
     byId("earlier-list").append(...results.map(row));
     Object.assign(byId("earlier-more"), { hidden: !next }).dataset.value = page + 1;
     write(
@@ -23,7 +29,7 @@ export async function listEarlier(page) {
       count ? "" : "None yet. Items show here once you have answered or skipped them.",
     );
   } catch (error) {
-    write("earlier-note", error.message);
+    if (ticket === asked) write("earlier-note", error.message);
   }
 }
 

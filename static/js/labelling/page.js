@@ -26,6 +26,7 @@ const rota = new Rota((path) => outbox.holds(path));
 const desk = new Desk({
   answered,
   draw,
+  returnTo: show,
   commands: {
     finish: () => finish(desk.sheet),
     skip: () => skip(desk.sheet),
@@ -35,16 +36,19 @@ const desk = new Desk({
     remove: () => desk.sheet.removeCurrent(),
     earlier: (page) => listEarlier(Number(page)),
     open: (id) => visit(async () => Number(id)),
-    stepItem: (steps) => visit(() => rota.neighbour(desk.sheet, Number(steps))),
+    stepItem: (steps) => visit((from) => rota.neighbour(from, Number(steps))),
     advance,
   },
 });
 /** Counts the turns to another item, so that a slow reply can't pull the person back. */
 let turn = 0;
+/** @type {{ticket: number, from: Assignment | null, to: Promise<number | undefined>} | undefined} */
+let latestVisit;
 let latestProgress = null;
 
 // What an earlier visit left unsent comes first, so that the server's copy is the latest.
-outbox.emptied().then(advance).then(showProgress);
+const caughtUp = outbox.emptied();
+caughtUp.then(() => turn || advance()).then(showProgress);
 
 /**
  * @param {Assignment} item
@@ -71,7 +75,7 @@ async function advance() {
       );
     } catch (error) {
       if (error.code === "practice_required") return location.reload(); // Which leads there.
-      return desk.showWaiting(error.message);
+      return ticket === turn && desk.showWaiting(error.message);
     }
     if (ticket !== turn) return;
     if (!item) return desk.showMessage("nothing-left");
@@ -81,17 +85,25 @@ async function advance() {
   rota.fetchAhead().catch(() => {}); // `advance` tries again, and says what is wrong.
 }
 
-/** @param {() => Promise<number | undefined>} which */
+/** @param {(from: number | undefined) => Promise<number | undefined>} which Takes and gives an id. */
 async function visit(which) {
   byId("earlier").close();
-  const [ticket, from, wanted] = [++turn, desk.sheet, which()];
+  // A second step, before the first has arrived, goes on from where that one leads.
+  const { from, to: start } =
+    latestVisit?.ticket === turn ? latestVisit : { from: desk.sheet, to: desk.sheet?.id };
+  const ticket = ++turn;
+  const to = Promise.all([start, caughtUp]).then(async ([id]) => {
+    const wanted = await which(id);
+    if (!wanted && ticket === turn) say("There is no item that way.");
+    return wanted ?? id;
+  });
+  latestVisit = { ticket, from, to };
   desk.showWaiting("Fetching that item…"); // A key pressed meanwhile must not answer this one.
   try {
-    const id = await wanted;
+    const id = await to;
     const item = id && (await rota.open(id));
     if (ticket !== turn) return;
     if (item) return show(item);
-    say("There is no item that way.");
   } catch (error) {
     if (ticket !== turn) return;
     say(error.message);
@@ -107,6 +119,7 @@ async function visit(which) {
 function post(item, letter) {
   const fields = { ...letter.fields, active_seconds: Math.round(item.activeSeconds) };
   outbox.post({ path: item.path, ...letter, fields });
+  rota.touch(item);
 }
 
 /**

@@ -1,5 +1,6 @@
 /** An annotator's items: those seen in this page, and the next, fetched ahead so that nobody waits. */
 import { request } from "../workbench/api.js";
+import { keepDrafts } from "../workbench/drafts.js";
 import { Evidence } from "../workbench/evidence.js";
 import { Entry, Sheet } from "../workbench/sheet.js";
 
@@ -20,6 +21,7 @@ export class Assignment extends Sheet {
     this.state = given.state;
     this.storedState = given.state;
     this.activeSeconds = given.active_seconds;
+    keepDrafts(this);
   }
 }
 
@@ -32,6 +34,8 @@ export class Rota {
   #ahead = null;
   /** @type {Promise<void> | null} */
   #fetching = null;
+  /** @type {Set<number>} Shown or changed since the next was asked for. */
+  #touched = new Set();
   #isUnsent;
 
   /** @param {(path: string) => boolean} isUnsent */
@@ -48,7 +52,16 @@ export class Rota {
   note(assignment) {
     this.#seen.set(assignment.id, assignment);
     if (!this.#order.includes(assignment.id)) this.#order.push(assignment.id);
-    if (assignment.id === this.#ahead?.id) this.#ahead = null;
+    this.touch(assignment);
+  }
+
+  /**
+   * This copy of the item is now newer than any that was fetched ahead, or is on its way.
+   * @param {Assignment} assignment
+   */
+  touch({ id }) {
+    this.#touched.add(id);
+    if (id === this.#ahead?.id) this.#ahead = null;
   }
 
   /**
@@ -87,13 +100,13 @@ export class Rota {
 
   /**
    * The id of the item before or after, in the order in which they were given.
-   * @param {Assignment | null} from Null is past the latest.
+   * @param {number | undefined} from None is past the latest.
    * @param {number} steps
    * @returns {Promise<number | undefined>}
    */
   async neighbour(from, steps) {
     const beside = () =>
-      this.#order[(from ? this.#order.indexOf(from.id) : this.#order.length) + steps];
+      this.#order[(from ? this.#order.indexOf(from) : this.#order.length) + steps];
     for (let page = 1, more = steps < 0; more && !beside(); page++) {
       const { results, next } = await request("GET", `assignments/?page=${page}`);
       this.#order.unshift(
@@ -108,6 +121,7 @@ export class Rota {
   }
 
   async #fetch() {
+    this.#touched.clear();
     const open = [...this.#seen.values()].filter(
       ({ state, path }) => state === "held" || this.#isUnsent(path),
     );
@@ -115,6 +129,7 @@ export class Rota {
       besides: open.map(({ id }) => id),
     });
     if (!assignment) return;
+    if (this.#touched.has(assignment.id)) return this.#fetch();
     this.#ahead = new Assignment(assignment);
     this.#ahead.evidence.prepare(this.#ahead.entries.map((entry) => entry.words));
   }

@@ -16,6 +16,7 @@ import { spanName } from "./text.js";
  * @property {import("./commands.js").Commands} commands
  * @property {(sheet: Sheet) => void} answered The current entry has its whole answer.
  * @property {(sheet: Sheet) => void} draw
+ * @property {(sheet: Sheet, entry: Entry) => void} [returnTo] After an undo, from wherever they are.
  */
 
 const HABIT_MS = 600;
@@ -184,7 +185,12 @@ export class Desk {
     const { current } = sheet;
     const { content, details: before } = current;
     // What is saved gets undone through the page; a draft never reaches it.
-    if (!content) this.remember(() => this.show(sheet, Object.assign(current, { draft: before })));
+    if (!content) {
+      this.remember(() => {
+        sheet.redraft(current, before);
+        this.#page.returnTo(sheet, current);
+      });
+    }
     sheet.amend(current, details);
     this.draw();
   }

@@ -17,7 +17,11 @@ export function openOutbox(name, listeners) {
   );
   byId("keep-mine").onclick = () => outbox.decide(true);
   byId("drop-mine").onclick = () => outbox.decide(false);
-  byId("question").onclose = () => draw(outbox); // Escape doesn't answer it.
+  // Escape doesn't answer it. Were it to close for a moment, the next key would reach the page.
+  addEventListener("keydown", (event) => {
+    if (event.key === "Escape" && outbox.question) event.preventDefault();
+  });
+  byId("question").onclose = () => draw(outbox); // By a phone's Back button.
   addEventListener("online", () => outbox.flush());
   addEventListener("beforeunload", (event) => {
     if (outbox.letters.some((letter) => !letter.shelved)) event.preventDefault();

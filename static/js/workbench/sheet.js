@@ -75,6 +75,8 @@ export class Sheet {
   current = null;
   /** @type {Written} */
   onWritten = () => {};
+  /** @type {(entry: Entry) => void} After any change to an entry, saved or not. */
+  onChanged = () => {};
   #entries;
 
   /**
@@ -153,8 +155,31 @@ export class Sheet {
   amend(entry, details) {
     const { content, pendingOrigin } = entry;
     if (content) this.write(entry, { ...content, ...details });
-    else Object.assign(entry.draft, details);
+    else this.redraft(entry, details);
     entry.pendingOrigin = pendingOrigin;
+  }
+
+  /**
+   * @param {Entry} entry
+   * @param {Content} details
+   */
+  redraft(entry, details) {
+    Object.assign(entry.draft, details);
+    this.onChanged(entry);
+  }
+
+  /**
+   * Brings back a draft, with its added entity or mark, which the server has yet to hear of.
+   * @param {Pick<Entry, "subject" | "address" | "span" | "version" | "draft">} kept
+   * @returns {boolean} False if it has had its answer since.
+   */
+  restore({ subject, draft, ...given }) {
+    let entry = this.#entries.find((candidate) => candidate.subject === subject);
+    if (!entry && !given.address.entity) this.#entries.push((entry = new Entry(given)));
+    if (!entry || entry.content) return false;
+    entry.draft = draft;
+    this.choose(this.entries.find(({ content }) => !content));
+    return true;
   }
 
   /**
@@ -167,6 +192,7 @@ export class Sheet {
     if (same(previous, content) && !entry.outdated) return;
     Object.assign(entry, { content, outdated: false, version: entry.version + 1 });
     this.onWritten(entry, previous);
+    this.onChanged(entry);
   }
 
   /**
@@ -175,8 +201,9 @@ export class Sheet {
    */
   addEntity(span) {
     const known = this.#entries.find((e) => !e.isMark && spanName(e.span) === spanName(span));
-    if (known) this.choose(Object.assign(known, { removed: false }));
-    else this.#add({ added: span }, span);
+    if (!known) return this.#add({ added: span }, span);
+    this.choose(Object.assign(known, { removed: false }));
+    this.onChanged(known);
   }
 
   /** @param {Span} span */
@@ -188,6 +215,7 @@ export class Sheet {
     const entry = this.current;
     this.write(entry, null);
     entry.removed = true;
+    this.onChanged(entry);
     this.choose(this.nextOpen() ?? this.entries[0] ?? null);
   }
 
@@ -199,7 +227,9 @@ export class Sheet {
    */
   rebase(subject, version, content) {
     const entry = this.#entries.find((candidate) => candidate.subject === subject);
-    if (entry) Object.assign(entry, { version, content, removed: entry.isOwn && !content });
+    if (!entry) return;
+    Object.assign(entry, { version, content, removed: entry.isOwn && !content });
+    this.onChanged(entry);
     if (this.current?.removed) this.choose(this.entries[0] ?? null);
   }
 

@@ -54,7 +54,8 @@ export class SummaryView {
       }
       // Where entities overlap, the shortest is the one that could not be clicked elsewhere.
       const [entity] = here.filter((entry) => !entry.isMark).sort((a, b) => size(a) - size(b));
-      const node = element("span", entity ? { role: "button", tabindex: -1 } : {}, text);
+      // With a `tabindex`, Chromium would drop a selection that starts on the chip and ends past it.
+      const node = element("span", entity ? { role: "button" } : {}, text);
       const marks = here.filter((entry) => entry.isMark);
       this.#pieces.push({ node, entity, marks, here, isLast: entity?.words.end === piece.end });
       return node;

@@ -22,4 +22,5 @@ def test_pages_of_accounts_and_studies_are_accessible(shared_site, study, cast, 
             page.goto(path)
             assert_accessible(page)
     page.get_by_role("button", name="Make a link").click()
+    page.locator("#secret").wait_for()
     assert_accessible(page)

@@ -181,6 +181,7 @@ def test_a_run_started_in_the_browser_is_followed_to_its_end(
     expect(page.locator("#progress")).to_contain_text("The source is empty")
     assert_accessible(page)
     page.get_by_role("link", name="d1").click()
+    page.wait_for_load_state()  # The dots work once the page has its script.
     page.locator("circle.chosen").click()
     expect(page.locator("tr:target .badge.chosen")).to_have_text("min-nehr")
     assert_accessible(page)

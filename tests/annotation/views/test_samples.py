@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import assert_accessible
 from tests.support.cast import add_summary, client_of
+from tests.support.workbench import hold_back
 
 PAGE = "/studies/ferries/samples/"
 
@@ -49,14 +50,21 @@ def test_admin_previews_draws_and_takes_back(shared_site, study, cast, open_page
     page.goto(PAGE)
     page.get_by_label("Balanced").check()
     page.get_by_label("How many").fill("3")
+    script = hold_back(page, "**/preview*.js")
     page.get_by_role("button", name="Preview").click()
     draw = page.get_by_role("button", name="Put 3 items up")
     expect(draw).to_be_enabled()
     assert not study.items.exists()
 
     page.get_by_label("Annotators").fill("3")
+    script().continue_()
     expect(draw).to_be_disabled()
     page.get_by_role("button", name="Preview").click()
+    page.wait_for_load_state()
+    page.get_by_label("Seed").fill("1")
+    expect(draw).to_be_disabled()
+    page.get_by_role("button", name="Preview").click()
+    page.wait_for_load_state()
     expect(draw).to_be_enabled()
     assert_accessible(page)
     draw.click()

@@ -8,7 +8,7 @@ from annotation.models import Label, Role, Verdict
 from tests.support.annotator import Adjudicator, Annotator
 from tests.support.browser import assert_accessible
 from tests.support.cast import add_item, add_summary, finish, join
-from tests.support.workbench import has_work, label_item, press, settle, wait_until_saved
+from tests.support.workbench import has_work, hold_back, label_item, press, settle, wait_until_saved
 
 pytestmark = pytest.mark.browser
 
@@ -41,6 +41,7 @@ def test_adjudicator_walks_down_the_list_by_keyboard(cast, items, open_desk):
     press(page, "n")
     page.keyboard.type("No rounding.")
     press(page, "Enter")
+    page.reload()  # The reason waits for its verdict.
     assert [settle(page), settle(page, "inferable correct")] == ["50", "Oslo"]
     has_work(page)
     press(page, "w", "u", "z", "e")
@@ -60,7 +61,10 @@ def test_adjudicator_walks_down_the_list_by_keyboard(cast, items, open_desk):
 def test_filters_hidden_names_and_majorities(cast, items, open_desk):
     page = open_desk(cast.adjudicator, "adjudicate")
 
+    listing = hold_back(page, "**/disputes/?*")
     page.get_by_label("Hide names").check()
+    press(page, "]")  # The old list's items have the names.
+    listing().continue_()
     expect(page.locator(".given strong")).to_have_text([f"Annotator {n}" for n in (1, 2, 3)])
     page.get_by_role("button", name="Accept majorities").click()
     page.get_by_role("button", name="Accept them").click()

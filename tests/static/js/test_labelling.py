@@ -9,12 +9,13 @@ from playwright.sync_api import expect
 from annotation.actions.studies import change_study
 from annotation.models import Assignment, Entity, Label, Mark, PracticeResult, Reading, Role
 from tests.support.annotator import Annotator
-from tests.support.browser import assert_accessible
-from tests.support.cast import SOURCE, add_item, add_summary, join
+from tests.support.browser import assert_accessible, wait_until_quiet
+from tests.support.cast import SOURCE, SUMMARY, add_item, add_summary, join
 from tests.support.workbench import (
     answer,
     drag_over,
     has_work,
+    hold_back,
     label_item,
     press,
     stored_answers,
@@ -42,7 +43,9 @@ def test_keyboard_alone_labels_notes_undoes_skips_and_goes_back(study, cast, ope
     press(page, "z")
     expect(page.locator("#entity")).to_have_text("Oslo")
     expect(page.locator("#progress-text")).to_have_text("0 done · 3 left")
-    press(page, "3", "x", "s")
+    press(page, "3", "x")
+    has_work(page)
+    press(page, "s")
     expect(page.locator("#progress-text")).to_have_text("1 done · 1 left")
 
     page.reload()
@@ -73,17 +76,85 @@ def test_no_key_answers_while_an_earlier_item_loads(study, cast, open_desk):
     wait_until_saved(page)
     page.reload()
     has_work(page)
-    held = []
-    page.route("**/assignments/?page=1", lambda route: held.append(route))
+    listing = hold_back(page, "**/assignments/?page=1")
     press(page, "[")
     expect(page.get_by_text("Fetching that item")).to_be_visible()
     press(page, "4")
-    while not held:
-        page.wait_for_timeout(20)
-    held[0].continue_()
+    listing().continue_()
     expect(page.locator("#item-notice")).to_contain_text("You have finished")
     wait_until_saved(page)
     assert not Label.objects.filter(origin="hallucination").exists()
+
+
+def test_slow_replies_lose_no_step_back_and_repeat_no_row(study, cast, open_desk):
+    for _ in range(3):
+        add_item(study)
+    a1 = Annotator(cast.a1)
+    a1.save(a1.next(), state="skipped")
+    a1.finish(a1.next())
+    page = open_desk(cast.a1)
+
+    listing = hold_back(page, "**/assignments/?page=1")
+    press(page, "[", "[")
+    listing().continue_()
+    wait_until_quiet(page)
+    assert page.locator("#item-notice").inner_text().startswith("You skipped")
+
+    listing = hold_back(page, "**/assignments/?page=1&*")
+    press(page, "h")
+    late = listing()
+    press(page, "h", "h")
+    late.continue_()
+    wait_until_quiet(page)
+    assert page.locator("#earlier-list li").count() == 2
+
+
+def test_item_taken_up_again_does_not_come_back_as_the_next(study, cast, open_desk):
+    for _ in range(3):
+        add_item(study)
+    page = open_desk(cast.a1)
+    label_item(page)
+    wait_until_quiet(page)
+    add_item(study)
+    asking = hold_back(page, "**/assignments/next/")
+    label_item(page)
+    late = asking()
+    wait_until_saved(page)
+
+    press(page, "z", "z", "z", "z")  # Into the first item, which the request says nothing of.
+    wait_until_saved(page)
+    late.continue_()
+    wait_until_quiet(page)
+    while has_work(page):
+        answer(page, "unsure")
+        wait_until_quiet(page)
+        assert not page.locator("#question").is_visible()
+
+    assert Assignment.objects.filter(state="done").count() == 4
+
+
+def test_note_evidence_and_boundary_without_an_answer_outlive_a_reload(study, cast, open_desk):
+    add_item(study)
+    page = open_desk(cast.a1)
+    drag_over(page, "#source", "40 passengers")
+    drag_over(page, "#summary", "50 people")
+    press(page, "b", "n")
+    page.keyboard.type("Forty.")
+    drag_over(page, "#summary", "took")
+    press(page, "a", "n")
+    page.keyboard.type("Still typing")
+
+    page.reload()
+    expect(page.locator("#entity")).to_have_text("took")
+    expect(page.locator("#note")).to_have_value("Still typing")
+    press(page, "Delete")
+    expect(page.locator("#entity")).to_have_text("50 people")
+    answer(page, "hallucination")
+    wait_until_saved(page)
+
+    fields = ("note", "evidence_start", "evidence_end", "corrected_start", "corrected_end")
+    assert Label.objects.values_list(*fields).get() == ("Forty.", 37, 50, 13, 22)
+    assert page.evaluate("localStorage.length") == 0
 
 
 def test_help_guidelines_and_history_are_one_key_away(study, cast, open_desk):
@@ -126,8 +197,10 @@ def test_with_suggestions_a_correct_exact_match_takes_one_key(study, cast, open_
 
 
 def test_touch_alone_labels_on_a_tablet(study, cast, open_desk):
-    add_item(study)
-    page = open_desk(cast.a1, has_touch=True, viewport={"width": 768, "height": 1024})
+    add_item(study, summary=add_summary(study, SUMMARY + " It was calm all the way." * 12))
+    page = open_desk(cast.a1, has_touch=True, viewport={"width": 820, "height": 900})
+    for whole in ("#summary", "#finish"):
+        expect(page.locator(whole)).to_be_in_viewport(ratio=1)
 
     page.get_by_role("button", name="Oslo: No answer").tap()
     expect(page.locator("#source .shown")).to_have_text("Oslo")
@@ -135,7 +208,7 @@ def test_touch_alone_labels_on_a_tablet(study, cast, open_desk):
         page.locator(f".answer[data-value={value}]").tap()
 
     assert stored_answers(page) == {"Oslo": "exact correct", "50": "not_entity"}
-    assert page.evaluate("document.documentElement.scrollWidth") == 768
+    assert page.evaluate("document.documentElement.scrollWidth") == 820
     assert_accessible(page)
 
 
@@ -163,21 +236,16 @@ def test_mouse_selection_gives_the_right_offsets_on_every_awkward_text(study, ca
     }
 
 
-def test_evidence_that_arrives_in_mid_selection_does_not_move_it(
-    study, cast, transactional_db, server, open_page
-):
+def test_evidence_that_arrives_in_mid_selection_does_not_move_it(study, cast, server, open_page):
     add_item(study)
-    page, held = open_page(server, cast.a1), []
-    page.route("**/evidence/*", lambda route: held.append(route))
+    page = open_page(server, cast.a1)
+    evidence = hold_back(page, "**/evidence/*")
     page.goto("/studies/ferries/label/")
     has_work(page)
 
     def let_evidence_arrive():
-        while not held:
-            page.wait_for_timeout(20)
-        with page.expect_response("**/evidence/*"):
-            held[0].continue_()
-        page.wait_for_timeout(300)
+        evidence().continue_()
+        wait_until_quiet(page)
 
     drag_over(page, "#source", "40 passengers", midway=let_evidence_arrive)
     answer(page, "hallucination")
@@ -185,7 +253,6 @@ def test_evidence_that_arrives_in_mid_selection_does_not_move_it(
 
     label = Label.objects.get()
     assert SOURCE[label.evidence_start : label.evidence_end] == "40 passengers"
-    page.unroute_all(behavior="ignoreErrors")
 
 
 def test_boundaries_and_missed_entities_need_no_mouse(study, cast, open_desk):
@@ -254,7 +321,7 @@ def test_free_marks_overlap_and_have_evidence_and_notes(study, cast, open_desk):
 
 
 def test_annotator_is_sent_no_system_score_document_id_or_other_answer(
-    study, cast, transactional_db, server, open_page
+    study, cast, server, open_page
 ):
     summary = add_summary(study, system="secret-system", nehr=12.375)
     summary.document.key = "secret-document"
@@ -275,7 +342,7 @@ def test_annotator_is_sent_no_system_score_document_id_or_other_answer(
     for tab in ("", "guidelines/", "label/"):
         page.goto(f"/studies/ferries/{tab}")
     label_item(page)
-    wait_until_saved(page)
+    wait_until_quiet(page)  # A reply that a reload cuts off would go unread.
     page.reload()
     has_work(page)
     press(page, "[")
@@ -307,7 +374,7 @@ def test_practice_explains_each_answer_and_then_lets_the_annotator_in(study, cas
     expect(page.locator("#entity")).to_have_text("50")
 
 
-def test_breaks_are_left_out_of_active_time(study, cast, transactional_db, server, open_page):
+def test_breaks_are_left_out_of_active_time(study, cast, server, open_page):
     add_item(study)
     page = open_page(server, cast.a1)
     page.clock.install()
@@ -315,7 +382,7 @@ def test_breaks_are_left_out_of_active_time(study, cast, transactional_db, serve
     has_work(page)
 
     for seconds in (40, 1800, 50):
-        wait_until_saved(page)
+        wait_until_quiet(page)
         page.clock.fast_forward(seconds * 1000)
         answer(page, "unsure")
     wait_until_saved(page)

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from annotation.actions.workbench.exposure import record_exposure
 from annotation.models import Assignment, Change, Item, Label
 from tests.support.annotator import Annotator, let_holds_run_out
-from tests.support.browser import assert_accessible
+from tests.support.browser import assert_accessible, wait_until_quiet
 from tests.support.cast import add_item
 from tests.support.workbench import (
     answer,
@@ -36,6 +36,7 @@ def second_tab(page):
     tab = page.context.new_page()
     tab.goto(page.url)
     has_work(tab)
+    wait_until_quiet(tab)
     return tab
 
 
@@ -146,7 +147,9 @@ def test_stale_tab_shows_both_answers_and_overwrites_only_when_told(study, cast,
     expect(older.locator("#question-mine")).to_have_text("“50”: Variation, Correct")
     expect(older.locator("#question-stored")).to_have_text("“50”: Hallucination")
     assert_accessible(older)
+    older.evaluate("question.addEventListener('close', () => (window.closedOnce = true))")
     press(older, "Escape", "Enter", "u")
+    assert older.evaluate("question.open && !window.closedOnce")
     older.get_by_role("button", name="Keep the saved one").click()
     expect(older.get_by_role("button", name="50: Hallucination")).to_be_visible()
     assert stored_answers(older) == {"50": "hallucination incorrect", "Bergen": "exact correct"}
