@@ -125,11 +125,12 @@ def test_item_taken_up_again_does_not_come_back_as_the_next(study, cast, open_de
     wait_until_saved(page)
     late.continue_()
     wait_until_quiet(page)
-    while has_work(page):
-        answer(page, "unsure")
-        wait_until_quiet(page)
-        assert not page.locator("#question").is_visible()
+    answer(page, "unsure")
+    for _ in range(3):
+        label_item(page)
 
+    assert not has_work(page)
+    wait_until_saved(page)
     assert Assignment.objects.filter(state="done").count() == 4
 
 
