@@ -93,7 +93,8 @@ def _declare_queue(app: "Celery", connection: Any) -> None:
     from kombu.transport.sqlalchemy.models import metadata
 
     # Two processes would race to create the tables and the queue, also after the file is lost.
-    with FileLock(f"{settings.NEHR_BROKER_URL.removeprefix(_FILE_SCHEME)}.lock"):
+    lock = f"{settings.NEHR_BROKER_URL.removeprefix(_FILE_SCHEME)}.lock"
+    with FileLock(lock, timeout=2 * _TIMEOUT_SECONDS):  # Its holder may be suspended.
         channel = connection.default_channel
         metadata.create_all(channel.session.bind)
         queue(channel).declare()

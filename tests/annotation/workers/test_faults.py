@@ -7,9 +7,11 @@ import signal
 import psutil
 import pytest
 from django.db import transaction
+from filelock import FileLock
 
 from annotation import broker as messages
 from annotation.actions.runs import cancel_run
+from annotation.errors import Unavailable
 from annotation.models import Job, Worker
 from annotation.queries.runs import progress_of, why_waiting
 from tests.support.cast import client_of
@@ -114,7 +116,16 @@ def test_a_run_outlives_a_broker_that_restarts_empty(lab, broker, study):
     assert "Traceback" not in worker.log.read_text()
 
 
-def test_a_frozen_worker_that_wakes_after_its_lease_doubles_nothing(lab, study, tiny):
+@pytest.mark.parametrize("broker", [BrokerFile], indirect=True)
+def test_a_broker_file_that_stays_locked_is_an_error_and_not_a_hang(broker, tmp_path, monkeypatch):
+    monkeypatch.setattr(messages, "_TIMEOUT_SECONDS", 0.05)
+    with FileLock(tmp_path / "broker.sqlite3.lock"), pytest.raises(Unavailable, match="acquired"):
+        messages.check_broker()
+
+
+# Not the file, whose locks a frozen process may hold.
+@pytest.mark.parametrize("broker", [Redis], indirect=True)
+def test_a_frozen_worker_that_wakes_after_its_lease_doubles_nothing(lab, broker, study, tiny):
     lab.env["NEHR_PRESETS"] = tiny.presets
     add_document(study)
     frozen = lab.start("worker")
