@@ -11,6 +11,15 @@ import dj_database_url
 from pipeline.errors import NehrError
 from pipeline.home import home_path
 
+# Without these, a query to a host that has vanished would wait for two hours.
+_PATIENCE = {
+    "connect_timeout": 10,
+    "keepalives_idle": 15,
+    "keepalives_interval": 5,
+    "keepalives_count": 9,
+    "tcp_user_timeout": 60_000,
+}
+
 
 def create_home() -> Path:
     home = home_path()
@@ -74,7 +83,7 @@ def database(home: Path) -> dj_database_url.DBConfig:
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
         }
     else:
-        config["OPTIONS"] = {"connect_timeout": 10, **config.get("OPTIONS", {})}
+        config["OPTIONS"] = {**_PATIENCE, **config.get("OPTIONS", {})}
     config["CONN_MAX_AGE"] = 600
     config["CONN_HEALTH_CHECKS"] = True
     return config

@@ -1,6 +1,14 @@
-"""The site behind an HTTPS proxy, as the deployment page sets it up."""
+"""The site behind an HTTPS proxy and beside its database, as the deployment page sets it up."""
 
 import http.client
+import os
+import socket
+import sys
+
+import pytest
+from django.db.utils import ConnectionHandler
+
+from annotation import environment
 
 
 def get(site, path, **headers):
@@ -27,3 +35,21 @@ def test_only_what_the_proxy_got_over_https_is_served(site):
     assert "Secure" in page.headers["Set-Cookie"]
     assert "max-age" in page.headers["Strict-Transport-Security"]
     assert get(site, "/sign-in/", Host="other.example.org", **secure).status == 400
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's socket options")
+def test_database_host_that_falls_silent_is_given_up_after_a_minute(
+    own_postgresql, monkeypatch, tmp_path, django_db_blocker
+):
+    monkeypatch.setenv("NEHR_DATABASE_URL", own_postgresql.url)
+    database = ConnectionHandler({"default": environment.database(tmp_path)})["default"]
+    names = ("KEEPIDLE", "KEEPINTVL", "KEEPCNT", "USER_TIMEOUT")
+
+    with django_db_blocker.unblock(), database.temporary_connection():
+        with socket.socket(fileno=os.dup(database.connection.fileno())) as wire:
+            idle, interval, count, unacknowledged = (
+                wire.getsockopt(socket.IPPROTO_TCP, getattr(socket, f"TCP_{name}"))
+                for name in names
+            )
+
+    assert idle + interval * count == unacknowledged / 1000 == 60
