@@ -1,9 +1,12 @@
 import random
+from enum import StrEnum
+from typing import TypeAlias
 
 from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
 
+from annotation.formats.records import AssignmentState, ItemKind
 from annotation.models.accounts import User
 from annotation.models.constraints import one_of
 from annotation.models.documents import Summary
@@ -13,6 +16,10 @@ from annotation.models.studies import Study
 
 def random_place() -> int:
     return random.getrandbits(31)
+
+
+def _choices(kind: type[StrEnum]) -> list[tuple[str, str]]:
+    return [(member.value, member.capitalize()) for member in kind]
 
 
 class Sample(models.Model):
@@ -34,15 +41,12 @@ class Sample(models.Model):
 class Item(models.Model):
     """A summary put up for annotation. From then on its entities and matches are frozen."""
 
-    class Kind(models.TextChoices):
-        STUDY = "study"
-        # These two have verdicts as their known answers, and stay out of every figure.
-        PRACTICE = "practice"
-        CHECK = "check"
+    # Practice and checks have verdicts as their known answers, and stay out of every figure.
+    Kind: TypeAlias = ItemKind
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="items")
     summary = models.OneToOneField(Summary, models.RESTRICT, related_name="item")
-    kind = models.CharField(max_length=20, choices=Kind, default=Kind.STUDY)
+    kind = models.CharField(max_length=20, choices=_choices(Kind), default=Kind.STUDY.value)
     sample = models.ForeignKey(Sample, models.RESTRICT, null=True, related_name="items")
     # The selectors and systems that it counts for: several where they gave the same text.
     systems = models.JSONField(default=list)
@@ -55,7 +59,7 @@ class Item(models.Model):
 
     class Meta:
         constraints = [
-            one_of("kind", ["study", "practice", "check"]),
+            one_of("kind", ItemKind),
             models.CheckConstraint(
                 name="no_more_annotators_than_wanted",
                 condition=Q(annotators_wanted=None) | Q(places_taken__lte=F("annotators_wanted")),
@@ -77,15 +81,12 @@ class Item(models.Model):
 class Assignment(models.Model):
     """One annotator's work on one item. Its labels count once it is done."""
 
-    class State(models.TextChoices):
-        HELD = "held"
-        DONE = "done"
-        SKIPPED = "skipped"
-        LAPSED = "lapsed"  # Abandoned: the place went back to the pool, and the labels are kept.
+    # Lapsed is abandoned: the place went back to the pool, and the labels are kept.
+    State: TypeAlias = AssignmentState
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="assignments")
     annotator = models.ForeignKey(User, models.PROTECT, related_name="assignments")
-    state = models.CharField(max_length=20, choices=State, default=State.HELD)
+    state = models.CharField(max_length=20, choices=_choices(State), default=State.HELD.value)
     given_at = models.DateTimeField(default=timezone.now)
     held_until = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
@@ -101,7 +102,7 @@ class Assignment(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["item", "annotator"], name="assigned_once"),
-            one_of("state", ["held", "done", "skipped", "lapsed"]),
+            one_of("state", AssignmentState),
         ]
         indexes = [
             models.Index(name="holds", fields=["state", "held_until"]),

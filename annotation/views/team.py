@@ -27,7 +27,7 @@ _BECAME = {
 
 class KindForm(forms.Form):
     item = forms.IntegerField()
-    kind = forms.TypedChoiceField(choices=Item.Kind.choices, coerce=Item.Kind)
+    kind = forms.TypedChoiceField(choices=[(k, k) for k in Item.Kind], coerce=Item.Kind)
 
 
 @study_page(Role.ADMIN)

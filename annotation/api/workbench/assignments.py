@@ -43,7 +43,7 @@ class SheetMarkSerializer(serializers.Serializer[Any]):
 
 class AssignmentSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
-    state = serializers.ChoiceField(State.values)
+    state = serializers.ChoiceField([*map(str, State)])
     active_seconds = serializers.FloatField()
     source = serializers.CharField()  # type: ignore[assignment]  # Fields have a `source` too.
     summary = serializers.CharField()
@@ -54,7 +54,7 @@ class AssignmentSerializer(serializers.Serializer[Any]):
 
 class EarlierAssignmentSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
-    state = serializers.ChoiceField(State.values)
+    state = serializers.ChoiceField([*map(str, State)])
     summary = serializers.CharField(source="item.summary.text")
 
 
@@ -100,7 +100,7 @@ class WorkSerializer(serializers.Serializer[Any]):
 
 class SavedSerializer(serializers.Serializer[Any]):
     state = serializers.ChoiceField(
-        State.values, help_text="`lapsed`: others took your place; your answers don't count."
+        [*map(str, State)], help_text="`lapsed`: others took your place; your answers don't count."
     )
     unlabelled = serializers.ListField(
         child=serializers.IntegerField(), help_text="It can't be done while any are left."

@@ -59,7 +59,7 @@ class GuidelinesSerializer(serializers.Serializer[Any]):
 class KnownItemSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField(read_only=True)
     summary = serializers.CharField(source="summary.text", read_only=True)
-    kind = serializers.ChoiceField(Item.Kind.values)
+    kind = serializers.ChoiceField([*map(str, Item.Kind)])
 
 
 class Team(StudyView):
