@@ -12,6 +12,7 @@ from rest_framework.serializers import BaseSerializer
 
 from annotation.models import Role, User
 from annotation.queries.access import Member, require_role
+from annotation.queries.consistency import consistent_read
 
 
 class SiteView(GenericAPIView[Any]):
@@ -23,6 +24,7 @@ class SiteView(GenericAPIView[Any]):
     def user(self) -> User:
         return cast(User, self.request.user)
 
+    @consistent_read()
     def paginated(self, rows: Any, serializer: type[BaseSerializer[Any]]) -> Response:
         page = self.paginate_queryset(rows)
         return self.get_paginated_response(serializer(page, many=True).data)

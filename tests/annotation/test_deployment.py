@@ -45,11 +45,13 @@ def test_database_host_that_falls_silent_is_given_up_after_a_minute(
     database = ConnectionHandler({"default": environment.database(tmp_path)})["default"]
     names = ("KEEPIDLE", "KEEPINTVL", "KEEPCNT", "USER_TIMEOUT")
 
-    with django_db_blocker.unblock(), database.temporary_connection():
-        with socket.socket(fileno=os.dup(database.connection.fileno())) as wire:
-            idle, interval, count, unacknowledged = (
-                wire.getsockopt(socket.IPPROTO_TCP, getattr(socket, f"TCP_{name}"))
-                for name in names
-            )
+    with (
+        django_db_blocker.unblock(),
+        database.temporary_connection(),
+        socket.socket(fileno=os.dup(database.connection.fileno())) as wire,
+    ):
+        idle, interval, count, unacknowledged = (
+            wire.getsockopt(socket.IPPROTO_TCP, getattr(socket, f"TCP_{name}")) for name in names
+        )
 
     assert idle + interval * count == unacknowledged / 1000 == 60

@@ -1,6 +1,7 @@
 """All that an annotator gets of an item: its texts, its entities and their own answers."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -9,6 +10,7 @@ from django.db.models import Max
 from annotation.edits import LabelContent, MarkContent, Span, label_subject
 from annotation.labels import Origin
 from annotation.models import Assignment, Change, Entity, Label, Mark, sql
+from annotation.queries.consistency import consistent_read
 from pipeline.entities import MatchKind
 
 _TEXTS = """
@@ -53,6 +55,12 @@ def latest_versions(summary: int) -> dict[str, int]:
 
 
 def sheet_of(assignment: Assignment) -> Sheet:
+    """An old answer beside a newer version would let this tab overwrite another's work."""
+    with nullcontext() if assignment.is_new else consistent_read():
+        return _sheet(assignment)
+
+
+def _sheet(assignment: Assignment) -> Sheet:
     summary, author = assignment.item.summary_id, assignment.annotator_id
     [[text, source]] = sql.values(_TEXTS, [summary])
     entities = sql.select(Entity, 'summary_id = %s ORDER BY start, "end", id', summary)

@@ -237,6 +237,26 @@ def test_progress_counts_each_item_once_while_the_page_fetches_ahead(transaction
     assert progress == {"done": 0, "left": 20}
 
 
+@pytest.mark.parametrize("saves_before", [0, 1])
+def test_item_shows_each_answer_with_its_own_version_while_another_tab_saves(
+    transactional_db, study, cast, saves_before
+):
+    add_item(study)
+    other_tab, versions = Annotator(cast.a1), iter(range(100))
+    sheet = other_tab.next()
+
+    def answer_or_withdraw():
+        version = next(versions)
+        other_tab.label(sheet, None if version % 2 else "unsure", version)
+
+    for _ in range(saves_before):
+        answer_or_withdraw()
+    with interrupted_by(answer_or_withdraw):
+        entity = Annotator(cast.a1).reload(sheet)["entities"][0]
+
+    assert (entity["content"] is not None) == (entity["version"] % 2 == 1)
+
+
 def test_nobody_reads_or_writes_the_assignment_of_another(study, cast):
     add_item(study)
     sheet, a2 = Annotator(cast.a1).next(), Annotator(cast.a2)
