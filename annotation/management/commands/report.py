@@ -1,4 +1,3 @@
-import gc
 from argparse import ArgumentParser
 from typing import Any
 
@@ -24,11 +23,7 @@ class Command(NehrCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         study = find_study(options["study"])
-        gc.disable()  # A large study is millions of live objects, which it would search in vain.
-        try:
-            report = study_report(study, ReportOptions.parse(options))
-        finally:
-            gc.enable()
+        report = study_report(study, ReportOptions.parse(options))
         self.stdout.write(
             report_file(report, study.title, options["format"], options["table"]).text
         )

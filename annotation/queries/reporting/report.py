@@ -1,5 +1,6 @@
 """A study's report, from the database."""
 
+import gc
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -52,6 +53,10 @@ def study_data(
 def study_report(
     study: Study, options: ReportOptions, rename: Callable[[str], str] = str
 ) -> "Report":
-    from annotation.agreement.report import build_report  # Loads numpy.
+    gc.disable()  # A large study is millions of live objects, which it would search in vain.
+    try:
+        from annotation.agreement.report import build_report  # Loads numpy.
 
-    return build_report(study_data(study, options.run, rename), options.rule)
+        return build_report(study_data(study, options.run, rename), options.rule)
+    finally:
+        gc.enable()
