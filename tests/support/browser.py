@@ -11,18 +11,25 @@ from tests.support.needs import need
 
 _WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
 
-_COUNT_REQUESTS = """{
-  const [plainFetch, underWay] = [fetch, new Set()];
-  window.fetch = (...given) => {
-    const reply = plainFetch(...given);
-    const ended = reply.then((response) => response.clone().text()).catch(() => {});
-    underWay.add(ended);
-    // A task later, the page has acted on the reply.
-    ended.then(() => setTimeout(() => underWay.delete(ended)));
-    return reply;
+_WATCH_REQUESTS = """{
+  const plainFetch = fetch;
+  let underWay = 0;
+  window.holds = [];
+  window.fetch = async (url, options) => {
+    underWay++;
+    try {
+      const hold = holds.find(({ pattern, release }) => !release && RegExp(pattern).test(url));
+      if (hold) await new Promise((release) => (hold.release = release));
+      const response = await plainFetch(url, options);
+      // Read here, so that the page acts on it within this task, before it counts as ended.
+      const body = await response.clone().text();
+      return Object.assign(response, { json: async () => JSON.parse(body) });
+    } finally {
+      setTimeout(() => underWay--);
+    }
   };
   window.untilQuiet = async () => {
-    while (underWay.size) await new Promise((resolve) => setTimeout(resolve, 5));
+    while (underWay) await new Promise((resolve) => setTimeout(resolve, 5));
   };
 }"""
 
@@ -56,7 +63,7 @@ def open_page(chromium):
         options = {"viewport": {"width": 1360, "height": 860}, **options}
         context = chromium.new_context(base_url=site.url, **options)
         contexts.append(context)
-        context.add_init_script(_COUNT_REQUESTS)
+        context.add_init_script(_WATCH_REQUESTS)
         context.on("weberror", lambda error: faults.append(str(error.error)))
         context.on("request", note_foreign)
         context.on("console", note_blocked)

@@ -69,12 +69,29 @@ def stored_answers(page):
     return {text: f"{origin} {usage}".strip() or status for text, status, origin, usage in rows}
 
 
-def hold_back(page, url):
-    """Keeps the next request for `url` in the browser. Returns `route()`, which waits for it."""
-    held = []
-    page.route(url, lambda route: held.append(route), times=1)
+def hold_back(page, pattern):
+    """Keeps the page's next fetch that matches. Returns a function that waits for that fetch,
+    and in turn returns one that lets it go.
+
+    Not `page.route`, which on a loaded page can miss a request that follows at once.
+    """
+    hold = page.evaluate("(pattern) => holds.push({ pattern }) - 1", pattern)
+
+    def held():
+        wait_for(lambda: page.evaluate(f"'release' in holds[{hold}]"), f"a request for {pattern}")
+        return lambda: page.evaluate(f"holds[{hold}].release()")
+
+    return held
+
+
+def hold_back_on_next_page(page, url):
+    """As `hold_back`, for any kind of request of the page that is loaded next."""
+    routes = []
+    page.route(url, lambda route: routes.append(route), times=1)
     # Playwright hears of the request only during a call.
-    return lambda: wait_for(lambda: page.evaluate("0") or held, f"a request for {url}")[0]
+    return lambda: (
+        wait_for(lambda: page.evaluate("0") or routes, f"a request for {url}")[0].continue_
+    )
 
 
 def drag_over(page, selector, words, start=0, midway=lambda: None):

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import assert_accessible
 from tests.support.cast import add_summary, client_of
-from tests.support.workbench import hold_back
+from tests.support.workbench import hold_back_on_next_page
 
 PAGE = "/studies/ferries/samples/"
 
@@ -50,14 +50,15 @@ def test_admin_previews_draws_and_takes_back(shared_site, study, cast, open_page
     page.goto(PAGE)
     page.get_by_label("Balanced").check()
     page.get_by_label("How many").fill("3")
-    script = hold_back(page, "**/preview*.js")
+    script = hold_back_on_next_page(page, "**/preview*.js")
     page.get_by_role("button", name="Preview").click()
     draw = page.get_by_role("button", name="Put 3 items up")
     expect(draw).to_be_enabled()
     assert not study.items.exists()
 
     page.get_by_label("Annotators").fill("3")
-    script().continue_()
+    release = script()
+    release()
     expect(draw).to_be_disabled()
     page.get_by_role("button", name="Preview").click()
     page.wait_for_load_state()

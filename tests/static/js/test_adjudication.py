@@ -61,10 +61,11 @@ def test_adjudicator_walks_down_the_list_by_keyboard(cast, items, open_desk):
 def test_filters_hidden_names_and_majorities(cast, items, open_desk):
     page = open_desk(cast.adjudicator, "adjudicate")
 
-    listing = hold_back(page, "**/disputes/?*")
+    listing = hold_back(page, r"/disputes/\?")
     page.get_by_label("Hide names").check()
     press(page, "]")  # The old list's items have the names.
-    listing().continue_()
+    release = listing()
+    release()
     expect(page.locator(".given strong")).to_have_text([f"Annotator {n}" for n in (1, 2, 3)])
     page.get_by_role("button", name="Accept majorities").click()
     page.get_by_role("button", name="Accept them").click()

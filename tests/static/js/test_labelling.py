@@ -16,6 +16,7 @@ from tests.support.workbench import (
     drag_over,
     has_work,
     hold_back,
+    hold_back_on_next_page,
     label_item,
     press,
     stored_answers,
@@ -76,11 +77,12 @@ def test_no_key_answers_while_an_earlier_item_loads(study, cast, open_desk):
     wait_until_saved(page)
     page.reload()
     has_work(page)
-    listing = hold_back(page, "**/assignments/?page=1")
+    listing = hold_back(page, r"/assignments/\?page=1$")
     press(page, "[")
     expect(page.get_by_text("Fetching that item")).to_be_visible()
     press(page, "4")
-    listing().continue_()
+    release = listing()
+    release()
     expect(page.locator("#item-notice")).to_contain_text("You have finished")
     wait_until_saved(page)
     assert not Label.objects.filter(origin="hallucination").exists()
@@ -94,17 +96,18 @@ def test_slow_replies_lose_no_step_back_and_repeat_no_row(study, cast, open_desk
     a1.finish(a1.next())
     page = open_desk(cast.a1)
 
-    listing = hold_back(page, "**/assignments/?page=1")
+    listing = hold_back(page, r"/assignments/\?page=1$")
     press(page, "[", "[")
-    listing().continue_()
+    release = listing()
+    release()
     wait_until_quiet(page)
     assert page.locator("#item-notice").inner_text().startswith("You skipped")
 
-    listing = hold_back(page, "**/assignments/?page=1&*")
+    listing = hold_back(page, r"/assignments/\?page=1&")
     press(page, "h")
-    late = listing()
+    release = listing()
     press(page, "h", "h")
-    late.continue_()
+    release()
     wait_until_quiet(page)
     assert page.locator("#earlier-list li").count() == 2
 
@@ -116,14 +119,14 @@ def test_item_taken_up_again_does_not_come_back_as_the_next(study, cast, open_de
     label_item(page)
     wait_until_quiet(page)
     add_item(study)
-    asking = hold_back(page, "**/assignments/next/")
+    asking = hold_back(page, "/assignments/next/")
     label_item(page)
-    late = asking()
+    release = asking()
     wait_until_saved(page)
 
     press(page, "z", "z", "z", "z")  # Into the first item, which the request says nothing of.
     wait_until_saved(page)
-    late.continue_()
+    release()
     wait_until_quiet(page)
     answer(page, "unsure")
     for _ in range(3):
@@ -240,12 +243,13 @@ def test_mouse_selection_gives_the_right_offsets_on_every_awkward_text(study, ca
 def test_evidence_that_arrives_in_mid_selection_does_not_move_it(study, cast, server, open_page):
     add_item(study)
     page = open_page(server, cast.a1)
-    evidence = hold_back(page, "**/evidence/*")
+    evidence = hold_back_on_next_page(page, "**/evidence/*")
     page.goto("/studies/ferries/label/")
     has_work(page)
 
     def let_evidence_arrive():
-        evidence().continue_()
+        release = evidence()
+        release()
         wait_until_quiet(page)
 
     drag_over(page, "#source", "40 passengers", midway=let_evidence_arrive)

@@ -93,6 +93,8 @@ def test_answer_whose_reply_was_lost_is_stored_once(study, cast, open_desk):
         route.abort()
 
     page.route(lambda url: url.rstrip("/").rpartition("/")[2].isdigit(), lose_reply)
+    page.reload()  # A loaded page can send a request past a new route.
+    has_work(page)
     answer(page, "unsure")
     press(page, "z", "4")
     expect(page.locator("#trouble")).to_be_visible()
