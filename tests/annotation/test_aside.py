@@ -14,7 +14,7 @@ from annotation.aside import aside, child_for_heavy_work
 from annotation.errors import Unavailable
 from annotation.queries.reporting.report import ReportOptions, study_report
 from tests.support.filled import fill
-from tests.support.site import wait_for
+from tests.support.site import gone, wait_for
 
 
 @pytest.fixture(autouse=True)
@@ -26,13 +26,6 @@ def settings_of_the_product(monkeypatch):
 def child():
     with child_for_heavy_work():
         yield
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_command_needs_no_child():
@@ -86,7 +79,7 @@ def test_site_serves_the_same_report_without_loading_scikit_learn(shared_site, s
     assert [loads_statistics(process) for process in (server, child)] == [False, True]
 
     server.kill()
-    wait_for(lambda: has_ended(child), "the orphan to end")
+    wait_for(lambda: gone(child.pid), "the orphan to end")
 
 
 def loads_statistics(process):
