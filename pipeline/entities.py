@@ -6,6 +6,8 @@ Offsets count Unicode code points from 0, end excluded: `text[start:end]` is the
 from dataclasses import dataclass
 from enum import StrEnum
 
+QUANTITY_TYPES = ("DATE", "TIME", "MONEY", "PERCENT", "QUANTITY", "CARDINAL", "ORDINAL")
+
 
 @dataclass(frozen=True, slots=True)
 class Entity:
@@ -35,3 +37,5 @@ class Match:
 class MatchedEntity:
     entity: Entity
     match: Match
+    support: float | None = None
+    """The support of its sentence, from 0 to 1, where it was asked for."""

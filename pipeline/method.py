@@ -72,6 +72,9 @@ class Method:
     models: Models
     with_entailment: bool = False
     checkpoint: Checkpoint | None = None
+    with_support: bool = False
+    terms: tuple[str, ...] = ()
+    """Words and phrases that count as entities wherever a summary has them."""
     used: dict[str, Generator | Tagger | Entailment] = field(default_factory=dict)
     """The models that have run, under the preset's keys for them."""
 
@@ -85,12 +88,16 @@ class Method:
             self._generator()
 
     def score(
-        self, source: str, summaries: Sequence[GivenSummary], reference: str | None = None
+        self,
+        source: str,
+        summaries: Sequence[GivenSummary],
+        reference: str | None = None,
+        language: str | None = None,
     ) -> list[ScoredSummary]:
         """Score summaries of one source. Repeats are worked out once."""
         _refuse_empty(source)
         tagged = self._tag([summary.text for summary in summaries if summary.entities is None])
-        indexed = Source(source)
+        indexed = Source(source, language)
         scored = {}
         for given in dict.fromkeys(summaries):
             if self.checkpoint:
@@ -103,7 +110,9 @@ class Method:
             )
         return [scored[given] for given in summaries]
 
-    def summarize(self, source: str, seed: int = 0, reference: str | None = None) -> Selection:
+    def summarize(
+        self, source: str, seed: int = 0, reference: str | None = None, language: str | None = None
+    ) -> Selection:
         _refuse_empty(source)
         self.load(tagger=True)
         generation = self._generator().generate(
@@ -111,7 +120,7 @@ class Method:
         )
         generated = _with_equal_repeats(generation.candidates)
         texts = [GivenSummary(candidate.text) for candidate in generated]
-        pairs = list(zip(generated, self.score(source, texts, reference), strict=True))
+        pairs = list(zip(generated, self.score(source, texts, reference, language), strict=True))
         picks = select([self._standing(*pair) for pair in pairs])
         candidates = (
             ScoredCandidate(*pair, tuple(name for name, pick in picks.items() if pick == position))

@@ -10,6 +10,9 @@ from pipeline.rouge import Rouge
 if TYPE_CHECKING:
     from pipeline.matching import Source
 
+RULES_VERSION = 2
+"""Raised by each release that changes which entities are found or matched. 0.1.0 had version 1."""
+
 
 def nehr(matches: Sequence[MatchKind], *, variations: bool = True) -> float | None:
     """100 × (1 − entities found in the source / all entities); None with no entity.
@@ -34,6 +37,12 @@ class ScoredSummary:
     """Against the reference, where there is one."""
     entailment: float | None = None
     """The probability that the source entails the summary, where it was asked for."""
+    support: float | None = None
+    """How well the source supports its sentences, from 0 to 1, where it was asked for."""
+    language: str = "en"
+    """The code of the language that it was read in."""
+    notices: tuple[str, ...] = ()
+    """Sentences that a reader of its scores should see. They are the same for like summaries."""
 
     @property
     def nehr(self) -> float | None:

@@ -21,8 +21,9 @@ class Source:
     'money'
     """
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, language: str | None = None) -> None:
         self.text = text
+        self.language = language
 
     @cached_property
     def passage(self) -> Passage:
