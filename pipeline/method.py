@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from pipeline.candidates import Candidate, Checkpoint, Generator
@@ -78,10 +78,12 @@ class Method:
     used: dict[str, Generator | Tagger | Entailment] = field(default_factory=dict)
     """The models that have run, under the preset's keys for them."""
 
-    def load(self, *, tagger: bool, generator: bool = False) -> None:
+    def load(
+        self, *, tagger: bool, generator: bool = False, languages: Iterable[str] = ("en",)
+    ) -> None:
         """Load models ahead, so that a missing one fails now and not after minutes of work."""
-        if tagger:
-            self._tagger()
+        for language in languages if tagger else ():
+            self._tagger(language)
         if self.with_entailment:
             self._entailment_model()
         if generator:
@@ -151,8 +153,8 @@ class Method:
         self.used["generator"] = model
         return model
 
-    def _tagger(self) -> Tagger:
-        self.used["ner"] = model = self.models.tagger(self.preset.ner)
+    def _tagger(self, language: str = "en") -> Tagger:
+        self.used["ner"] = model = self.models.tagger(self.preset.tagger(language))
         return model
 
     def _entailment_model(self) -> Entailment:

@@ -3,7 +3,7 @@
 import os
 import tomllib
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,14 @@ from typing import Any
 from pipeline.candidates import Decoding, Strategy
 from pipeline.errors import NehrError
 from pipeline.home import home_path
+from pipeline.languages import language_code
 from pipeline.selection import Probability
 
 DEFAULT_PRESET = "quick"
 MAX_CANDIDATES = 1000
 _BUILT_IN = Path(__file__).with_name("presets.toml")
-_MODEL_KEYS = ("generator", "ner", "nli")
+_MODEL_KEYS = ("generator", "ner", "nli", "support_nli")
+_LANGUAGE_KEYS = ("ner_by_language", "support_nli_by_language")
 _TEXT_KEYS = (*_MODEL_KEYS, "description", "prompt", "probability", "extends")
 
 # For each parameter of a decoding: the strategy that takes it, its test, and that test in words.
@@ -40,14 +42,28 @@ class Preset:
     """What the generator reads, with `{source}` where the document goes."""
     probability: Probability = Probability.TOTAL
     description: str = ""
+    support_nli: str = ""
+    ner_by_language: dict[str, str] = field(default_factory=dict)
+    """By language code. `ner` tags English, and any language that is not here."""
+    support_nli_by_language: dict[str, str] = field(default_factory=dict)
+
+    def tagger(self, language: str) -> str:
+        return self.ner_by_language.get(language, self.ner)
+
+    def support_model(self, language: str) -> str:
+        return self.support_nli_by_language.get(language, self.support_nli)
 
     def with_models(self, *, generator: str | None = None, ner: str | None = None) -> "Preset":
-        """The same with other models, each a name on the hub or a path."""
-        return replace(
-            self,
-            generator=_locate(generator, Path.cwd()) if generator else self.generator,
-            ner=_locate(ner, Path.cwd()) if ner else self.ner,
-        )
+        """The same with other models, each a name on the hub or a path.
+
+        `ner` then tags every language.
+        """
+        preset = replace(self, generator=_locate(generator, Path.cwd())) if generator else self
+        if not ner:
+            return preset
+        ner = _locate(ner, Path.cwd())
+        known = {code: model for code, model in self.ner_by_language.items() if model == ner}
+        return replace(preset, ner=ner, ner_by_language=known)
 
     def as_data(self) -> dict[str, Any]:
         """Plain values in the shape of a preset file's table, which `from_data` reads back."""
@@ -67,6 +83,9 @@ class Preset:
             prompt=data.get("prompt") or None,
             probability=Probability(data["probability"]),
             description=data.get("description", ""),
+            support_nli=data.get("support_nli", ""),
+            ner_by_language=data.get("ner_by_language", {}),
+            support_nli_by_language=data.get("support_nli_by_language", {}),
         )
 
 
@@ -110,6 +129,7 @@ def _read(path: Path, known: dict[str, Preset]) -> dict[str, Preset]:
 def _preset(name: str, table: Any, known: dict[str, Preset], folder: Path) -> Preset:
     _check_table(name, table)
     own = table | {key: _locate(table[key], folder) for key in _MODEL_KEYS if key in table}
+    own |= {key: _by_language(key, table[key], folder) for key in _LANGUAGE_KEYS if key in table}
     if not known:
         return Preset.from_data(name, own)
     base = own.get("extends", name if name in known else DEFAULT_PRESET)
@@ -122,8 +142,9 @@ def _check_table(name: str, table: Any) -> None:
     if not isinstance(table, dict):
         raise NehrError(f"a preset is a table, which starts with the line [{name}].")
     for key, value in table.items():
-        if key != "candidates" and key not in _TEXT_KEYS:
-            raise NehrError(f'unknown key "{key}". Use {", ".join(_TEXT_KEYS)} or candidates.')
+        if key not in (*_TEXT_KEYS, *_LANGUAGE_KEYS, "candidates"):
+            others = ", ".join((*_TEXT_KEYS, *_LANGUAGE_KEYS))
+            raise NehrError(f'unknown key "{key}". Use {others} or candidates.')
         if key in _TEXT_KEYS and not isinstance(value, str):
             raise NehrError(f'"{key}" must be text in quotes.')
         if key in _MODEL_KEYS and not value.strip():
@@ -132,6 +153,12 @@ def _check_table(name: str, table: Any) -> None:
         raise NehrError('"probability" must be "total" or "mean".')
     if table.get("prompt") and "{source}" not in table["prompt"]:
         raise NehrError('"prompt" must hold {source}, where the document goes.')
+
+
+def _by_language(key: str, models: Any, folder: Path) -> dict[str, str]:
+    if not (isinstance(models, dict) and all(isinstance(m, str) and m for m in models.values())):
+        raise NehrError(f'"{key}" must be a table such as {{ fr = "a/model", de = "another" }}.')
+    return {language_code(name): _locate(model, folder) for name, model in models.items()}
 
 
 def _decodings(grids: Any) -> tuple[Decoding, ...]:

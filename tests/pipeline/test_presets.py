@@ -56,6 +56,14 @@ def test_an_operator_adds_presets_and_amends_built_in_ones(own_file):
     assert [decoding.top_k for decoding in chat.decodings] == [5, 10]
 
 
+def test_a_language_has_its_own_tagger_until_one_is_named_for_all(own_file):
+    own_file.write_text('[mine]\nner = "lab/english"\nner_by_language = { FR = "lab/french" }')
+    preset = get_preset("mine")
+
+    assert [preset.tagger(code) for code in ("en", "fr")] == ["lab/english", "lab/french"]
+    assert preset.with_models(ner="lab/other").tagger("fr") == "lab/other"
+
+
 def test_a_preset_survives_being_stored_as_json(own_file):
     preset = get_preset("paper")
 
@@ -70,6 +78,8 @@ def test_a_preset_survives_being_stored_as_json(own_file):
         ('[mine]\ntagger = "x"', 'preset "mine": unknown key "tagger"'),
         ("[mine]\nner = 3", '"ner" must be text'),
         ('[mine]\nner = ""', '"ner" is empty'),
+        ('[mine]\nner_by_language = "x"', '"ner_by_language" must be a table'),
+        ('[mine]\nner_by_language = { english1 = "x" }', '"english1" is not a language'),
         ('[mine]\nextends = "other"', 'extends "other"'),
         ('[mine]\nprompt = "Sum it up."', "must hold {source}"),
         ('[mine]\nprobability = "best"', '"total" or "mean"'),

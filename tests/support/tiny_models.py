@@ -24,6 +24,8 @@ def tiny(tmp_path_factory):
         build_tiny_tagger(models["ner"])
         build_tiny_nli(models["nli"])
         lines = [f"{key} = {json.dumps(path)}" for key, path in models.items()]
+        lines.append(f"support_nli = {json.dumps(models['nli'])}")
+        lines += ["ner_by_language = {}", "support_nli_by_language = {}"]
         presets.write_text("\n".join(["[tiny]", *lines]))
     return SimpleNamespace(**models, presets=str(presets))
 
