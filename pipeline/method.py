@@ -138,6 +138,7 @@ class Method:
             beams=beams_of(candidate),
             entailment=summary.entailment,
             mean_rouge=summary.rouge.mean if summary.rouge else None,
+            support=summary.support,
         )
 
     def _tag(self, texts: list[str]) -> dict[str, list[Entity]]:

@@ -15,6 +15,7 @@ class Selector(StrEnum):
     BEAM = "beam"
     BEST_PROBABILITY = "best-probability"
     ENTAILMENT = "entailment"
+    SUPPORT = "support"
     MAX_ROUGE = "max-rouge"
     MIN_ROUGE = "min-rouge"
 
@@ -41,6 +42,7 @@ class Standing:
     beams: int | None = None
     entailment: float | None = None
     mean_rouge: float | None = None
+    support: float | None = None
 
 
 def beams_of(candidate: Candidate) -> int | None:
@@ -54,6 +56,7 @@ _RANKS: dict[Selector, Callable[[Standing], tuple[float, ...] | None]] = {
     Selector.BEAM: lambda c: None if c.beams is None else (c.beams == PAPER_BEAMS,),
     Selector.BEST_PROBABILITY: lambda c: (c.log_probability,),
     Selector.ENTAILMENT: lambda c: None if c.entailment is None else (c.entailment,),
+    Selector.SUPPORT: lambda c: None if c.support is None else (-(c.nehr or 0), c.support),
     Selector.MAX_ROUGE: lambda c: None if c.mean_rouge is None else (c.mean_rouge,),
     Selector.MIN_ROUGE: lambda c: None if c.mean_rouge is None else (-c.mean_rouge,),
 }
@@ -62,7 +65,7 @@ _RANKS: dict[Selector, Callable[[Standing], tuple[float, ...] | None]] = {
 def select(candidates: Sequence[Standing]) -> dict[Selector, int]:
     """The position of each selector's pick. Ties go to the earlier candidate.
 
-    A selector is left out where it has nothing to go by: no beam, no reference, no entailment.
+    A selector is left out where it has nothing to go by: no beam, no reference, no such score.
     """
     picks = {}
     for selector, rank in _RANKS.items():

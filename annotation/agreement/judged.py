@@ -19,7 +19,7 @@ BALANCED = "balanced"
 """The design that draws entities with unequal chances."""
 HARD = "hard"
 """The design that takes the summaries on which detectors disagree."""
-_LOW_NEHR = (Selector.MIN_NEHR, Selector.MIN_NEHR_EXACT)
+_LOW_NEHR = (Selector.MIN_NEHR, Selector.MIN_NEHR_EXACT, Selector.SUPPORT)
 
 
 class Axis(StrEnum):

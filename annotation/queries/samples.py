@@ -43,6 +43,7 @@ _USUAL_SELECTORS = {
 }
 _WHAT_SELECTORS_NEED: dict[str, str] = {
     Selector.ENTAILMENT: " It needs a run with --entailment.",
+    Selector.SUPPORT: " It needs a run with --support.",
     Selector.MAX_ROUGE: " It needs documents with a reference.",
     Selector.MIN_ROUGE: " It needs documents with a reference.",
 }

@@ -60,6 +60,16 @@ def test_a_summary_with_no_entity_has_no_risk():
     assert select([Standing(-1, 10, 10), Standing(-9, None, None)])["min-nehr"] == 1
 
 
+def test_support_decides_only_among_the_candidates_with_the_lowest_nehr():
+    flagged = Standing(-1, 25, 25, support=0.9)
+    probable = Standing(-2, 0, 0, support=0.4)
+    supported = Standing(-9, None, None, support=0.7)
+
+    picks = select([flagged, probable, supported, supported])
+
+    assert (picks["min-nehr"], picks["support"]) == (1, 2)
+
+
 def test_a_selector_with_nothing_to_go_by_picks_nothing():
     assert set(select([Standing(-1, 0, 0)])) == {
         Selector.MIN_NEHR,

@@ -19,6 +19,7 @@ _ORDER: list[str] = [
     Selector.ENTAILMENT,
     Selector.MIN_NEHR,
     Selector.MIN_NEHR_EXACT,
+    Selector.SUPPORT,
     Selector.MAX_ROUGE,
     Selector.MIN_ROUGE,
 ]

@@ -9,6 +9,7 @@ from pipeline.selection import Selector
 _WHY_NONE = {
     Selector.BEAM: "The preset has no beam search.",
     Selector.ENTAILMENT: "The run did not score entailment.",
+    Selector.SUPPORT: "The run did not score support.",
     Selector.MAX_ROUGE: "The document has no reference.",
     Selector.MIN_ROUGE: "The document has no reference.",
 }
@@ -45,6 +46,8 @@ def _why(selector: Selector, row: Row, rows: Sequence[Row], per_token: bool) -> 
             return f"The highest {measure}{_figure(row.probability, 2)}."
         case Selector.ENTAILMENT:
             return f"The most entailed by the source{_figure(row.summary.entailment, 3)}."
+        case Selector.SUPPORT:
+            return "Of the summaries with the lowest NEHR, the best supported by the source."
         case Selector.MAX_ROUGE:
             return f"The closest to the reference by mean ROUGE{_figure(row.mean_rouge, 1)}."
         case Selector.MIN_ROUGE:
