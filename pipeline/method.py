@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pipeline.candidates import Candidate, Checkpoint, Generator
 from pipeline.entities import Entity
 from pipeline.errors import NehrError
+from pipeline.languages import Language
 from pipeline.matching import Source
 from pipeline.models import Entailment, Models
 from pipeline.nehr import ScoredSummary, score_entities
@@ -98,8 +99,9 @@ class Method:
     ) -> list[ScoredSummary]:
         """Score summaries of one source. Repeats are worked out once."""
         _refuse_empty(source)
-        tagged = self._tag([summary.text for summary in summaries if summary.entities is None])
         indexed = Source(source, language)
+        untagged = [summary.text for summary in summaries if summary.entities is None]
+        tagged = self._tag(untagged, indexed.language)
         scored = {}
         for given in dict.fromkeys(summaries):
             if self.checkpoint:
@@ -141,8 +143,8 @@ class Method:
             support=summary.support,
         )
 
-    def _tag(self, texts: list[str]) -> dict[str, list[Entity]]:
-        return find_entities(self._tagger(), texts, self.checkpoint) if texts else {}
+    def _tag(self, texts: list[str], language: Language) -> dict[str, list[Entity]]:
+        return find_entities(self._tagger(), texts, language, self.checkpoint) if texts else {}
 
     def _entailment(self, source: str, summary: str) -> float | None:
         if not self.with_entailment:

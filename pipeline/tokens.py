@@ -4,40 +4,36 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
-from pipeline.tables import read_words
+from pipeline.languages import Language
 
 _INVISIBLE = "\u00ad\u200b-\u200f\u2060\ufeff"
 _ACCENTS = "\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff"
 _UNSPACED_SCRIPTS = "\u3040-\u30ff\u3400-\u9fff"
 _FRACTIONS = "¼-¾⅐-⅞"
-_APOSTROPHE = "['’‘ʼ`´]"
+_APOSTROPHES = "'’‘ʼ`´"
+_APOSTROPHE = f"[{_APOSTROPHES}]"
 _LETTER = rf"[^\W\d_ʼ{_FRACTIONS}{_UNSPACED_SCRIPTS}]"
-_CLITIC = rf"{_APOSTROPHE}(?i:s|ll|d|re|ve)(?!{_LETTER})"
-_TOKEN = re.compile(
-    rf"""
-      (?=\S)(?:                                          # Spares each space all the choices.
-      (?<!\d0){_CLITIC} | Â(?=£) | -[LR][RS]B-           # Left in the gap, as punctuation is.
-    | (?P<token>
-        [A-Za-z]++(?=[\ ,])                              # Most words.
-      | [A-Z]\.(?:\ ?[A-Z]\.)++ (?:[A-Z]\b)?             # U.S., J. K.
-      | [A-Za-z](?:\.[A-Za-z]\b)++\.?                    # p.m., U.S
-      | {_LETTER}++ (?: [{_ACCENTS}]++{_LETTER}*+
-                      | (?: [{_INVISIBLE}]++ | (?!{_CLITIC}){_APOSTROPHE} ) {_LETTER}++ )*+
-      | \d++ (?: [.:]\d++ | [,\u2009\u202f]\d{{3}}(?!\d) | ,\d\d(?=,\d{{3}})
-               | [\ \u00a0]000(?!\d) )*+
-      | (?<![^\ (])\.\d++(?=\ ?%)                # .5%
-      | (?<![^\ (])(?<!\d\ )[-−](?=\d)                   # A minus sign.
-      | [$£€¥₹₩₽₦₪₺¢%％&+°℃℉{_FRACTIONS}{_UNSPACED_SCRIPTS}]
-    ))""",
-    re.VERBOSE,
-)
+_GROUPING = "\u2009\u202f\u00a0 '’"
+_POINT_NUMBER = r"""
+    \d++ (?: [.:]\d++ | [,\u2009\u202f]\d{3}(?!\d) | ,\d\d(?=,\d{3}) | [\ \u00a0]000(?!\d) )*+
+    """
+_GROUPED = rf"[1-9]\d{{0,2}} (?: (?:\.\d{{3}}(?!\d))++ | (?:[{_GROUPING}]\d{{3}}(?!\d))++ )"
+_COMMA_NUMBER = rf"""
+      (?<!\w) {_GROUPED} (?:[.,]\d++)?                       # 1.500,5 and 1 500,5; Swiss 1'500.5
+    | \d{{1,3}} (?:,\d{{3}}(?!\d))+ (?:,\d{{3}}(?!\d)|\.\d++)   # Mexican 1,500,000 and 1,500.5
+    | \d++ (?: ,\d++ | (?:[.:]\d++)*+ )
+    | (?<=\d)\.(?:[ºª]s?|er\b|ᵉʳ)                            # The end of 3.º
+    """
+_IS_GROUPED = re.compile(rf"(?P<whole>{_GROUPED}) (?:[.,](?P<decimals>\d+))?", re.VERBOSE)
 _KEY_TYPOGRAPHY = str.maketrans("’‘ʼ`´−\u2009\u202f\u00a0", "'''''-,,,")
 _IS_INVISIBLE = re.compile(f"[{_INVISIBLE}]")
 _SILENT = re.compile(rf"""[{_INVISIBLE}"“”„«»*_Â™®]|{_APOSTROPHE}""")
 _DASHES = re.compile("[-‐‑‒–—―−]{1,2}")
+_BEFORE_POINT = re.compile(r"(?:(?P<word>\w+)\s+|\A|[^\w.,:])\d{1,3}\Z")
+_AFTER_POINT = re.compile(r"\.(?P<sign>[-–/,]?)[^\S\n]*(?P<word>\w*)")
 
 
 class Gap(Enum):
@@ -88,9 +84,10 @@ class Span(NamedTuple):
 class Tokens:
     """The tokens of a text. An index beyond either end gives an empty token."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, language: Language) -> None:
         self.text = text
-        self._tokens = list(_tokenize(text))
+        self.language = language
+        self._tokens = list(_tokenize(text, language))
         self._count = len(self._tokens)
         self.keys = [token.key for token in self._tokens]
         # In a text that is all or nearly all in one case, a capital or its absence says nothing.
@@ -120,6 +117,14 @@ class Tokens:
         """The key before `index`, or "" if punctuation parts the two."""
         return self[index - 1].key if self[index].gap in WITHIN_PHRASE else ""
 
+    def continues_with(self, index: int, *tables: str) -> bool:
+        """Whether the phrase goes on at `index` with a word of one of the language's tables."""
+        return self.continuing(index) in self.language.words(*tables)
+
+    def follows(self, index: int, *tables: str) -> bool:
+        """Whether a word of one of the language's tables stands before `index`, in its phrase."""
+        return self.preceding(index) in self.language.words(*tables)
+
     def attached(self, index: int) -> str:
         """The key at `index` if it touches the token before, as km does in 10km."""
         token = self[index]
@@ -132,9 +137,9 @@ T = TypeVar("T")
 class PhraseTable(Generic[T]):
     """Finds the longest known phrase at a place in a text."""
 
-    def __init__(self, meanings: Mapping[str, T]) -> None:
-        self.meanings = {keys_of(phrase): meaning for phrase, meaning in meanings.items()}
-        self._longest = max(map(len, self.meanings))
+    def __init__(self, meanings: Mapping[str, T], language: Language) -> None:
+        self.meanings = {keys_of(phrase, language): each for phrase, each in meanings.items()}
+        self._longest = max(map(len, self.meanings), default=0)
         self._beginnings = {keys[:n] for keys in self.meanings for n in range(1, len(keys) + 1)}
         self.first_words = frozenset(keys[0] for keys in self.meanings)
         self._last_words = frozenset(keys[-1] for keys in self.meanings)
@@ -164,49 +169,113 @@ class PhraseTable(Generic[T]):
         return None
 
 
-def keys_of(phrase: str) -> tuple[str, ...]:
-    return tuple(token.key for token in _tokenize(phrase))
+@cache
+def phrase_table(language: Language, name: str) -> PhraseTable[str]:
+    """For a table whose lines give a meaning and then its phrases."""
+    return PhraseTable(language.meanings(name), language)
 
 
-def _tokenize(text: str) -> Iterator[Token]:
+def keys_of(phrase: str, language: Language) -> tuple[str, ...]:
+    return tuple(token.key for token in _tokenize(phrase, language))
+
+
+def is_ordinal_point(text: str, point: int, language: Language) -> bool:
+    """Whether the full stop at `point` is that of "am 3. April", and not of "Sie wurde 65."."""
+    before = _BEFORE_POINT.search(text[max(point - 30, 0) : point])
+    after = _AFTER_POINT.match(text, point)
+    if not (before and after and language.has("ordinal_point")):
+        return False
+    key = after["word"].casefold()
+    if after["sign"] or after["word"][:1].islower() or (text[:point].isdecimal() and not key):
+        return True
+    if key in language.meanings("months") or key in language.words("after_ordinal"):
+        return True
+    is_led = (before["word"] or "").casefold() in language.words("before_ordinal")
+    return (is_led or text[:point].isdecimal()) and not language.is_function_word(key)
+
+
+@cache
+def _pattern(language: Language) -> re.Pattern[str]:
+    clitic = rf"{_APOSTROPHE}{_any_of(language.words('clitics'))}(?!{_LETTER})"
+    elisions = language.meanings("elisions")
+    extras = [rf"{_any_of(elisions)}{_APOSTROPHE}(?=\ ?\w)"] if elisions else []
+    if language.has("ordinal_point"):
+        extras.append(r"(?<=\d)\.(?![\d.])")
+    return re.compile(
+        rf"""
+          (?=\S)(?:                                          # Spares each space all the choices.
+          (?<!\d0){clitic} | Â(?=£) | -[LR][RS]B-            # Left in the gap, as punctuation is.
+        | (?P<token>
+            [A-Za-z]++(?=[\ ,])                              # Most words.
+          | [A-Z]\.(?:\ ?[A-Z]\.)++ (?:[A-Z]\b)?             # U.S., J. K.
+          | [A-Za-z](?:\.[A-Za-z]\b)++\.?                    # p.m., U.S
+          | {"".join(f"{extra} |" for extra in extras)}
+            {_LETTER}++ (?: [{_ACCENTS}]++{_LETTER}*+
+                          | (?: [{_INVISIBLE}]++ | (?!{clitic}){_APOSTROPHE} ) {_LETTER}++ )*+
+          | {_COMMA_NUMBER if language.has("decimal_comma") else _POINT_NUMBER}
+          | (?<![^\ (])\.\d++(?=\ ?%)                        # .5%
+          | (?<![^\ (])(?<!\d\ )[-−](?=\d)                   # A minus sign.
+          | [$£€¥₹₩₽₦₪₺¢%％&+°℃℉{_FRACTIONS}{_UNSPACED_SCRIPTS}]
+        ))""",
+        re.VERBOSE,
+    )
+
+
+def _any_of(words: Iterable[str]) -> str:
+    return f"(?i:{'|'.join(sorted(map(re.escape, words))) or '(?!)'})"
+
+
+def _tokenize(text: str, language: Language) -> Iterator[Token]:
     end, previous = 0, ""
     # Looked up once: this loop is a third of the matcher's time.
     space, make = Gap.SPACE, tuple.__new__
-    for found in _TOKEN.finditer(text):
+    for found in _pattern(language).finditer(text):
         word = found["token"]
-        if word is None:
+        if word is None or (word == "." and not is_ordinal_point(text, found.start(), language)):
             continue
         start, word_end = found.span()
         between = text[end:start]
         if not previous:
             gap = Gap.STOP
-        elif between == " ":
+        elif between == " " or (not between and text[end - 1] in _APOSTROPHES):
             gap = space
         else:
-            gap = _classify(between, previous)
+            gap = _classify(between, previous, language)
         end = word_end
-        previous = word.lower() if word.isalnum() and word.isascii() else _key(word)
+        previous = word.lower() if word.isalnum() and word.isascii() else _key(word, language)
         yield make(Token, (word, previous, start, end, gap))
 
 
-def _key(word: str) -> str:
-    if word.startswith("."):
+def _key(word: str, language: Language) -> str:
+    if word[0] == "." and word[1:].isdecimal():
         return f"0{word}"
+    if word[-1] in _APOSTROPHES:
+        return language.meanings("elisions").get(word[:-1].casefold(), word)
+    if word[0].isdecimal() and language.has("decimal_comma"):
+        word = _with_decimal_point(word)
     word = _IS_INVISIBLE.sub("", word).translate(_KEY_TYPOGRAPHY)
     key = unicodedata.normalize("NFKC", word).casefold()
     return key.replace(" ", ",") if key[0].isdecimal() else re.sub("[. ]", "", key) or word
 
 
-def _classify(between: str, previous: str) -> Gap:
-    if between.strip() == "." and _is_abbreviation(previous):
+def _with_decimal_point(number: str) -> str:
+    """1.500,5 as 1,500.5: keys write numbers one way in every language."""
+    if found := _IS_GROUPED.fullmatch(number):
+        whole = re.sub(r"\D", ",", found["whole"])
+        return f"{whole}.{found['decimals']}" if found["decimals"] else whole
+    return number.replace(",", ".") if number.count(",") == 1 and "." not in number else number
+
+
+def _classify(between: str, previous: str, language: Language) -> Gap:
+    if between.strip() == "." and _is_abbreviation(previous, language):
         return Gap.SPACE
     return _punctuation(between) if len(between) < 40 else _punctuation.__wrapped__(between)
 
 
-def _is_abbreviation(key: str) -> bool:
+def _is_abbreviation(key: str, language: Language) -> bool:
     if len(key) == 1:
         return key.isalpha()
-    return key in read_words("abbreviations") or key in read_words("leading_abbreviations")
+    return key in language.words("abbreviations", "leading_abbreviations")
 
 
 @lru_cache(maxsize=1024)

@@ -1,11 +1,16 @@
-"""The languages that there are rules for, and which one a text is in."""
+"""The languages that there are rules for, one folder each, and which one a text is in."""
 
-from pipeline.errors import NehrError
+from functools import cache
+
+from pipeline.languages.detection import detect_language
+from pipeline.languages.language import Language
+from pipeline.languages.names import language_code
+
+__all__ = ["Language", "detect_language", "get_language", "language_code"]
+
+_language = cache(Language)
 
 
-def language_code(name: str) -> str:
-    """The code for a language as a user names it: "fr" for fr, fr-CA, fra or French."""
-    code = name.strip().lower().replace("_", "-").partition("-")[0]
-    if not (code.isalpha() and len(code) == 2):
-        raise NehrError(f'"{name}" is not a language. Give a code such as en, fr, de or es.')
-    return code
+def get_language(code: str) -> Language:
+    """The one object for a language, named in any way that `language_code` takes."""
+    return _language(language_code(code))

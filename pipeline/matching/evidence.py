@@ -13,13 +13,13 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from pipeline.entities import Entity
-from pipeline.matching.lexicon import is_common_word, is_function_word, is_given_name
+from pipeline.languages import Language
+from pipeline.matching.lexicon import is_given_name
 from pipeline.matching.mention import Mention, read_mention, read_summary
 from pipeline.matching.passage import Passage
 from pipeline.matching.source import Source
 from pipeline.quantities.values import Amount, Kind, Quantity
 from pipeline.sentences import split_sentences
-from pipeline.tables import read_words
 from pipeline.tokens import Span
 
 _MOST_SPELLINGS = 5
@@ -54,7 +54,7 @@ def find_evidence(source: Source, summary: str, entity: Entity) -> list[Evidence
     Only a sentence can overlap another piece of evidence.
     """
     sentences = source.passage.derived(_Sentences)
-    closeness = sentences.closeness(_sentence_around(summary, entity))
+    closeness = sentences.closeness(_sentence_around(summary, entity, source.language))
 
     def context(place: Place) -> float:
         return closeness.get(sentences.at(place[0]), 0.0)
@@ -67,7 +67,7 @@ def find_evidence(source: Source, summary: str, entity: Entity) -> list[Evidence
     if matches:
         return _as(EvidenceKind.MATCH, sorted(matches, key=context, reverse=True))
 
-    passage, mention = source.passage, read_mention(entity, summary)
+    passage, mention = source.passage, read_mention(entity, summary, source.language)
     spellings = _best(_spellings(passage, mention), context, _MOST_SPELLINGS)
     values = _best(_like_values(passage, mention), context, _MOST_LIKE_VALUES)
     values = _apart([*spellings, *values])[len(spellings) :]
@@ -83,12 +83,12 @@ class _Sentences:
     """A text's sentences, and which of them hold each word."""
 
     def __init__(self, text: Passage) -> None:
-        self.places = split_sentences(text.text)
+        self.places = split_sentences(text.text, text.language)
         self._starts = [start for start, _ in self.places]
         self._holding: dict[str, set[int]] = defaultdict(set)
         self.stems: dict[int, set[str]] = defaultdict(set)
         for token in text:
-            if not is_function_word(token.key):
+            if not text.language.is_function_word(token.key):
                 number, stem = self.at(token.start), token.key[:_STEM_LENGTH]
                 self._holding[stem].add(number)
                 self.stems[number].add(stem)
@@ -107,8 +107,8 @@ class _Sentences:
         return dict(scores)
 
 
-def _sentence_around(summary: str, entity: Entity) -> frozenset[str]:
-    sentences = read_summary(summary).derived(_Sentences)
+def _sentence_around(summary: str, entity: Entity, language: Language) -> frozenset[str]:
+    sentences = read_summary(summary, language).derived(_Sentences)
     return frozenset(sentences.stems.get(sentences.at(entity.start), ()))
 
 
@@ -138,11 +138,13 @@ def _spellings(source: Passage, mention: Mention) -> dict[Place, float]:
     wanted = {
         word.key
         for word in mention.words
-        if word.key in mention.other_words and word.key not in read_words("honorifics")
+        if word.key in mention.other_words and word.key not in source.language.words("honorifics")
     }
     # A common word is a clue only as the entity's one word: BBC Sport is not like Sport Wales.
     if len(wanted) > 1:
-        wanted = {key for key in wanted if is_given_name(key) or not is_common_word(key)}
+        wanted = {
+            key for key in wanted if is_given_name(key) or not source.language.is_common_word(key)
+        }
     likeness: dict[Place, float] = defaultdict(float)
     for key in sorted(wanted):
         best: dict[Place, float] = {}
@@ -164,7 +166,7 @@ def _similar_words(source: Passage, key: str) -> Iterator[tuple[str, float]]:
         score_cutoff=_LEAST_SIMILARITY if len(key) > 3 else 0.65,
         limit=_MOST_SPELLINGS,
     ):
-        if not is_function_word(similar):
+        if not source.language.is_function_word(similar):
             yield similar, score
 
 

@@ -8,8 +8,8 @@ from functools import cache
 
 from countryinfo import CountryInfo
 
+from pipeline.languages import Language
 from pipeline.matching.lexicon import without_accents
-from pipeline.tables import read_rows
 from pipeline.tokens import PhraseTable, Token, keys_of
 
 
@@ -29,12 +29,12 @@ class KnownName:
 
 
 @cache
-def known_names() -> PhraseTable[KnownName]:
-    names = {known.name: known for known in _from_library()}
-    for row in read_rows("aliases"):
+def known_names(language: Language) -> PhraseTable[KnownName]:
+    names = {known.name: known for known in _from_library(language)}
+    for row in language.rows("aliases"):
         names |= {name: KnownName(name, row[0], is_place=False) for name in row}
     # The table has the last word: the library gives "French" to Martinique as well.
-    for row in read_rows("places"):
+    for row in language.rows("places"):
         for cell in row:
             name, mark = cell.lstrip("~>"), cell[0]
             names[name] = KnownName(
@@ -44,28 +44,28 @@ def known_names() -> PhraseTable[KnownName]:
         names.setdefault(without_accents(name), known)
         if known.is_demonym and not name.endswith(("s", "sh", "ch", "ese")):
             names.setdefault(f"{name}s", known)
-    return PhraseTable(names)
+    return PhraseTable(names, language)
 
 
 @cache
-def known_words() -> frozenset[str]:
+def known_words(language: Language) -> frozenset[str]:
     """The known names that are one word."""
-    names = known_names().meanings.items()
+    names = known_names(language).meanings.items()
     return frozenset(keys[0] for keys, known in names if len(keys) == 1 and not known.needs_town)
 
 
-def is_known_place(words: Sequence[Token]) -> bool:
-    known = known_names().meanings.get(tuple(word.key for word in words))
+def is_known_place(words: Sequence[Token], language: Language) -> bool:
+    known = known_names(language).meanings.get(tuple(word.key for word in words))
     return known is not None and known.is_place and not known.needs_town
 
 
-def _from_library() -> Iterator[KnownName]:
+def _from_library(language: Language) -> Iterator[KnownName]:
     claims = defaultdict(list)
     for country in CountryInfo.all().values():
         referent = country["name"].removeprefix("The ")
         for name in (referent, *country.get("altSpellings", ())):
             is_code = name.isupper() and len(name) <= 3  # CAN, PER and AND are ISO codes.
-            if not is_code and "," not in name and keys_of(name):
+            if not is_code and "," not in name and keys_of(name, language):
                 yield KnownName(name, referent, is_place=True)
         for demonym in re.split("[,/]", country.get("demonym") or ""):
             if demonym and demonym != referent:

@@ -6,23 +6,18 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 
 from pipeline.entities import Entity
+from pipeline.languages import Language
 from pipeline.matching.lexicon import (
-    is_common_word,
-    is_function_word,
     is_given_name,
-    is_institution_word,
 )
 from pipeline.matching.passage import Passage
 from pipeline.quantities.units import read_unit
 from pipeline.quantities.values import Amount, Kind, Quantity
-from pipeline.tables import read_meanings, read_words
 from pipeline.tokens import Span, Token
 
 _PERSON_TYPES = ("PERSON", "PER")
 _UNINFORMATIVE_TYPES = ("", "MISC")
 _QUANTITY_TYPES = ("DATE", "TIME", "MONEY", "PERCENT", "QUANTITY", "CARDINAL", "ORDINAL")
-_ARTICLES = ("the", "a", "an")
-_EMPHASIS = ("only", "just", "exactly", "aged", "age")
 
 
 @dataclass(frozen=True)
@@ -38,6 +33,10 @@ class Mention:
     """The word after "of" in the summary: jobs, for "hundreds" in "hundreds of jobs"."""
     follows_the: bool
     """Whether "the" stands before its words, within the entity or in the summary."""
+
+    @property
+    def language(self) -> Language:
+        return self.alone.language
 
     @property
     def keys(self) -> list[str]:
@@ -57,9 +56,12 @@ class Mention:
         if self.is_typed_person:
             return True
         first, *rest = self.keys
-        if any(is_institution_word(key) or key in read_words("club_suffixes") for key in rest):
+        if any(
+            self.language.is_institution_word(key) or key in self.language.words("club_suffixes")
+            for key in rest
+        ):
             return False
-        if self.is_untyped or first in read_words("honorifics"):
+        if self.is_untyped or first in self.language.words("honorifics"):
             return True
         return bool(rest) and is_given_name(first)
 
@@ -81,8 +83,9 @@ class Mention:
             in_context = alone
         if len(alone) == 1 and alone[0].kind is Kind.DATE and alone[0].number:
             return [[self._year_or_count(in_context[0], alone[0].number)]]
+        is_article = self.keys[0] in self.language.words("indefinite_articles")
         # The tagger's span says that "a third" is a share, whatever word follows it.
-        is_share = self.keys[0] == "a" and in_context[0].kind is Kind.ORDINAL
+        is_share = is_article and in_context[0].kind is Kind.ORDINAL
         return [alone] if is_share or in_context is alone else [in_context, alone]
 
     def _year_or_count(self, in_context: Quantity, number: Decimal) -> Quantity:
@@ -98,30 +101,33 @@ class Mention:
     def other_words(self) -> list[str]:
         """The content words outside its quantities, as "goals" in "three goals"."""
         keys = (key for n, key in enumerate(self.alone.keys) if not self.alone.is_in_quantity(n))
-        return [key for key in keys if not is_function_word(key) and key not in _EMPHASIS]
+        return [key for key in keys if key not in self.language.words("function_words", "emphasis")]
 
 
-def read_mention(entity: Entity, summary: str) -> Mention:
+def read_mention(entity: Entity, summary: str, language: Language) -> Mention:
     text, in_context, counted, before = entity.text, [], "", ""
     if text and summary[entity.start : entity.end] == text:
-        context = read_summary(summary)
+        context = read_summary(summary, language)
         before = summary[max(entity.start - 5, 0) : entity.start]
         in_context = _overlapping(context, entity)
         text = _with_whole_numbers(context, entity, in_context)
-        if in_context and context.continuing(end := in_context[-1].span.end) == "of":
+        if in_context and context.continues_with(end := in_context[-1].span.end, "of"):
             counted = context.continuing(end + 1)
-    alone = Passage(text)
+    alone = Passage(text, language)
     words = _without_idle_capitals(alone, entity.type.upper())
-    if len(words) > 1 and words[0].key in _ARTICLES and not _article_belongs(alone):
+    articles = language.words("definite_articles", "indefinite_articles")
+    if len(words) > 1 and words[0].key in articles and not _article_belongs(alone):
         del words[0]
-    follows_the = alone[0].key == "the" or before.lower().split()[-1:] == ["the"]
+    follows_the = not language.words("definite_articles").isdisjoint(
+        [alone[0].key, *before.lower().split()[-1:]]
+    )
     return Mention(words, entity.type.upper(), alone, in_context, counted, follows_the)
 
 
 @lru_cache(maxsize=16)
-def read_summary(summary: str) -> Passage:
+def read_summary(summary: str, language: Language) -> Passage:
     """Cached, since its entities are matched one after another."""
-    return Passage(summary)
+    return Passage(summary, language)
 
 
 def _overlapping(context: Passage, entity: Entity) -> list[Quantity]:
@@ -154,15 +160,19 @@ def _without_idle_capitals(alone: Passage, entity_type: str) -> list[Token]:
     words = list(alone)
     for index, word in enumerate(words):
         is_quantity = entity_type in _QUANTITY_TYPES or alone.is_in_quantity(index)
-        is_idle = is_quantity and entity_type not in _PERSON_TYPES and is_common_word(word.key)
-        if is_idle and word.key not in read_meanings("months"):
+        is_idle = (
+            is_quantity
+            and entity_type not in _PERSON_TYPES
+            and alone.language.is_common_word(word.key)
+        )
+        if is_idle and word.key not in alone.language.meanings("months"):
             words[index] = word._replace(text=word.key)
     return words
 
 
 def _article_belongs(alone: Passage) -> bool:
     """The A of A9 is no article, and that of "a year" is a number."""
-    if alone.keys[0] == "the":
+    if alone.keys[0] in alone.language.words("definite_articles"):
         return False
     is_number = any(quantity.span.first == 0 for quantity in alone.quantities)
     return is_number or bool(alone.attached(1)) or alone.text[alone[0].end] in "-."

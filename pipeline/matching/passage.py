@@ -4,15 +4,15 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 from typing import Any, TypeVar
 
-from pipeline.matching.lexicon import is_function_word
+from pipeline.languages import Language
+from pipeline.matching.lexicon import standard_form
 from pipeline.quantities.numerals import may_be_in_numeral
 from pipeline.quantities.reading import read_quantities
 from pipeline.quantities.values import Kind, Moment, Quantity
-from pipeline.tables import read_words
 from pipeline.tokens import Span, Tokens
 
 T = TypeVar("T")
@@ -22,8 +22,9 @@ Fold = Callable[[str], str]
 
 
 class Passage(Tokens):
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
+    def __init__(self, text: str, language: Language) -> None:
+        super().__init__(text, language)
+        self.standard_form: Fold = partial(standard_form, language)
         self._joined: dict[Fold, tuple[str, dict[int, int]]] = {}
         self._derived: dict[Callable[[Passage], Any], Any] = {}
 
@@ -84,17 +85,18 @@ class Passage(Tokens):
 
     def splits_number(self, index: int) -> bool:
         """Whether a cut before this token would part twenty from five, or 5 from million."""
-        is_possible = all(may_be_in_numeral(self[n].key) for n in (index - 1, index))
+        is_possible = all(may_be_in_numeral(self[n].key, self.language) for n in (index - 1, index))
         return is_possible and index in self._inside_numerals
 
     @cached_property
     def _inside_numerals(self) -> frozenset[int]:
         numerals = (quantity.numeral for quantity in self.quantities if quantity.numeral)
+        articles = self.language.words("indefinite_articles")
         # "Million" stands whole in "a million", as "third" does in "a third".
         return frozenset(
             index
             for first, end in numerals
-            for index in range(first + 1 + (self.keys[first] in ("a", "an")), end)
+            for index in range(first + 1 + (self.keys[first] in articles), end)
         )
 
     def is_in_quantity(self, index: int) -> bool:
@@ -103,9 +105,11 @@ class Passage(Tokens):
 
     def is_name_word(self, index: int) -> bool:
         token = self[index]
-        if not token.key[:1].isalpha() or (len(token.key) > 1 and is_function_word(token.key)):
+        if not token.key[:1].isalpha() or (
+            len(token.key) > 1 and self.language.is_function_word(token.key)
+        ):
             return False
-        return token.is_capitalised and token.key not in read_words("weekdays")
+        return token.is_capitalised and token.key not in self.language.words("weekdays")
 
     def name_goes_on(self, span: Span) -> bool:
         """Whether a name continues after the span, as Leeds does in Leeds Beckett."""

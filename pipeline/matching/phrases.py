@@ -3,15 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
-from pipeline.matching.lexicon import is_common_word, is_function_word, is_institution_word
+from pipeline.languages import Language
 from pipeline.matching.passage import Fold, Passage
-from pipeline.quantities.numerals import ORDINAL_ENDINGS
-from pipeline.tables import read_words
 from pipeline.tokens import WITHIN_PHRASE, Gap, Span, Token
 
 _SOFT = (*WITHIN_PHRASE, Gap.POSSESSIVE)
 _DASHES = (Gap.HYPHEN, Gap.DASH)
-_BEFORE_NAME = ("the", "a", "an", "in", "mr", "mrs", "ms")
 
 
 def find_phrase(source: Passage, words: Sequence[Token], fold: Fold = str) -> Iterator[Span]:
@@ -35,20 +32,31 @@ def is_common_use(source: Passage, span: Span, words: Sequence[Token]) -> bool:
     if not source.is_cased:
         return len(found) == 1 and _is_grammar(source, span.first)
     if len(found) == len(words) == 1 and words[0].text.isupper() and not found[0].text.isupper():
-        return _is_no_acronym(found[0])
-    if len(found) > 2 or any(t.is_capitalised or not is_common_word(t.key) for t in found):
+        return _is_no_acronym(found[0], source.language)
+    if len(found) > 2 or any(
+        t.is_capitalised or not source.language.is_common_word(t.key) for t in found
+    ):
         return False
     if len(found) == 1:
-        return found[0].key not in read_words("styled_words")
-    return not any(is_institution_word(t.key) or t.key in read_words("titles") for t in found)
+        return found[0].key not in source.language.words("styled_words")
+    return not any(
+        source.language.is_institution_word(t.key) or t.key in source.language.words("titles")
+        for t in found
+    )
 
 
-def _is_no_acronym(token: Token) -> bool:
+def _is_no_acronym(token: Token, language: Language) -> bool:
     """Who, aids and the Un of Kim Jong Un; but British style writes Aids and Nato."""
     is_syllable = len(token.key) <= 2 and (token.is_capitalised or token.gap is Gap.HYPHEN)
-    if is_syllable or is_function_word(token.key) or token.key in read_words("name_particles"):
+    if (
+        is_syllable
+        or language.is_function_word(token.key)
+        or token.key in language.words("name_particles")
+    ):
         return True
-    return is_common_word(token.key) and (not token.is_capitalised or token.gap is Gap.STOP)
+    return language.is_common_word(token.key) and (
+        not token.is_capitalised or token.gap is Gap.STOP
+    )
 
 
 def _is_grammar(source: Passage, index: int) -> bool:
@@ -56,11 +64,19 @@ def _is_grammar(source: Passage, index: int) -> bool:
     token, before = source[index], source.preceding(index)
     if source.is_in_quantity(index):
         return False
-    if token.key == "march":
-        return before in ("the", "a", "to")
-    if not (is_function_word(token.key) or token.key in read_words("name_particles")):
-        return len(token.key) == 2 and token.gap is Gap.HYPHEN and not is_common_word(before)
-    return before not in _BEFORE_NAME and not (token.key == "us" and token.gap is Gap.STOP)
+    if f"{before} {token.key}" in source.language.words("common_uses"):
+        return True
+    if not (
+        source.language.is_function_word(token.key)
+        or token.key in source.language.words("name_particles")
+    ):
+        return (
+            len(token.key) == 2
+            and token.gap is Gap.HYPHEN
+            and not source.language.is_common_word(before)
+        )
+    is_subject = token.gap is Gap.STOP and token.key in source.language.words("object_pronouns")
+    return not (source.follows(index, "before_name") or is_subject)
 
 
 def _on_word_boundaries(source: Passage, span: Span) -> bool:
@@ -88,7 +104,7 @@ def _same_breaks(source: Passage, span: Span, words: Sequence[Token], fold: Fold
         if place in ours and place in theirs:
             if not _gaps_agree(ours[place], theirs[place]):
                 return False
-        elif not _may_close_up(*(ours.get(place) or theirs[place]), source.is_cased):
+        elif not _may_close_up(source, *(ours.get(place) or theirs[place])):
             return False
     return True
 
@@ -108,14 +124,14 @@ def _gaps_agree(ours: tuple[Token, Token], theirs: tuple[Token, Token]) -> bool:
     return their_gap in _SOFT or (our_gap is Gap.HYPHEN and their_gap is Gap.SLASH)
 
 
-def _may_close_up(left: Token, right: Token, is_cased: bool) -> bool:
+def _may_close_up(source: Passage, left: Token, right: Token) -> bool:
     """Wal-Mart is Walmart, but "I ran" is not Iran, nor "1 2" twelve."""
-    if left.is_number and right.key in ORDINAL_ENDINGS:
+    if left.is_number and right.key in source.language.words("ordinal_endings"):
         return True
     if right.gap not in _SOFT or left.is_number or right.is_number:
         return False
     if right.gap in (Gap.HYPHEN, Gap.NONE) or len(left.key) == len(right.key) == 1:
         return True
-    if is_function_word(left.key) or is_function_word(right.key):
+    if source.language.is_function_word(left.key) or source.language.is_function_word(right.key):
         return False
-    return right.is_capitalised or not is_cased
+    return right.is_capitalised or not source.is_cased

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from pipeline.entities import Entity, Match, MatchKind
+from pipeline.languages import Language, detect_language, get_language
 from pipeline.matching.mention import Mention, read_mention
 from pipeline.matching.passage import Passage
 from pipeline.matching.phrases import find_phrase
@@ -16,6 +17,8 @@ _LONGEST_VARIATION = 24
 class Source:
     """A text in which to look for entities. Make one for a document, and reuse it.
 
+    With no `language`, it is detected. Summaries are read in their source's language.
+
     >>> source = Source("The deal is worth £5m.")
     >>> source.match(Entity("£5 million", 0, 10)).rule
     'money'
@@ -23,11 +26,15 @@ class Source:
 
     def __init__(self, text: str, language: str | None = None) -> None:
         self.text = text
-        self.language = language
+        self._code = language
+
+    @cached_property
+    def language(self) -> Language:
+        return get_language(self._code or detect_language(self.text))
 
     @cached_property
     def passage(self) -> Passage:
-        return Passage(self.text)
+        return Passage(self.text, self.language)
 
     def match(self, entity: Entity, summary: str = "") -> Match:
         """The first exact match, or else the first variation.
@@ -39,7 +46,7 @@ class Source:
 
     def matches(self, entity: Entity, summary: str = "") -> Iterator[Match]:
         """Every match, the exact ones first. Those of different rules may overlap."""
-        mention = read_mention(entity, summary)
+        mention = read_mention(entity, summary, self.language)
         if not mention.words:
             yield from self._literal(entity.text.strip())
             return

@@ -1,4 +1,4 @@
-"""Numbers, sums, dates and times in English text, read by rules."""
+"""Numbers, sums, dates and times in a text, read by rules."""
 
 from pipeline.quantities.tagging import find_quantities
 

@@ -6,7 +6,6 @@ from decimal import Decimal
 from pipeline.quantities.numerals import HALF, Form, Numeral, and_a_half, read_numeral
 from pipeline.quantities.units import COUNT, PERCENT, YEARS_OLD, Unit, read_currency, read_unit
 from pipeline.quantities.values import Amount, Kind, Moment, Quantity, Reading
-from pipeline.tables import read_words
 from pipeline.tokens import Gap, Span, Tokens
 
 _LETTER_SCALES = {"m": Decimal(10**6), "b": Decimal(10**9)}
@@ -143,7 +142,7 @@ def _is_year(tokens: Tokens, span: Span) -> bool:
 
 def _counts_things(tokens: Tokens, index: int) -> bool:
     word = tokens.continuing(index)
-    if word in read_words("function_words") or tokens[index].is_capitalised:
+    if word in tokens.language.words("function_words") or tokens[index].is_capitalised:
         return False
     return word.endswith("s") or word in _PLURALS_WITHOUT_S
 
@@ -162,7 +161,9 @@ def _is_stated_age(tokens: Tokens, span: Span) -> bool:
 def _may_be_age(tokens: Tokens, span: Span, number: Decimal) -> bool:
     """As in "Holm (39)" and "she was 39 when"."""
     following = tokens.continuing(span.end)
-    if not 0 < number < 120 or (following and following not in read_words("function_words")):
+    if not 0 < number < 120 or (
+        following and following not in tokens.language.words("function_words")
+    ):
         return False
     set_off = tokens[span.first].gap in (Gap.COMMA, Gap.OTHER)
     is_person_of = tokens.keys[max(span.first - 2, 0) : span.first] in _PERSON_OF

@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 from functools import cache
 
+from pipeline.languages import Language
 from pipeline.quantities.numerals import Form, read_numeral
 from pipeline.quantities.units import read_unit
 from pipeline.quantities.values import Kind, Moment, Quantity
-from pipeline.tables import read_meanings, read_words
 from pipeline.tokens import WITHIN_PHRASE, Gap, Span, Tokens
 
 _YEAR = re.compile(r"1\d{3}|2[01]\d\d")
@@ -31,9 +31,9 @@ _NAMED_DAYS = {
 
 
 @cache
-def date_openers() -> frozenset[str]:
+def date_openers(language: Language) -> frozenset[str]:
     tables = ("months", "weekdays", "seasons", "decades", "directions")
-    return frozenset(_NAMED_DAYS).union(_PERIODS, *map(read_meanings, tables))
+    return frozenset(_NAMED_DAYS).union(_PERIODS, *map(language.meanings, tables))
 
 
 def read_date(tokens: Tokens, index: int) -> Quantity | None:
@@ -72,8 +72,8 @@ def _decade(tokens: Tokens, index: int) -> Quantity | None:
     key = tokens[index].key
     if tokens.attached(index + 1) == "s" and _DECADE.fullmatch(key):
         digits, end = key, index + 2
-    elif key in read_meanings("decades"):
-        digits, end = read_meanings("decades")[key], index + 1
+    elif key in tokens.language.meanings("decades"):
+        digits, end = tokens.language.meanings("decades")[key], index + 1
     else:
         return None
     if len(digits) == 2:
@@ -84,9 +84,9 @@ def _decade(tokens: Tokens, index: int) -> Quantity | None:
 
 def _weekday(tokens: Tokens, index: int) -> Quantity | None:
     key, end = tokens[index].key, index + 1
-    if key not in read_meanings("weekdays"):
+    if key not in tokens.language.meanings("weekdays"):
         return None
-    weekday = int(read_meanings("weekdays")[key])
+    weekday = int(tokens.language.meanings("weekdays")[key])
     after = end + (tokens.continuing(end) == "the")
     date = _calendar(tokens, after) if _is_near(tokens, end) else None
     if date and isinstance(moment := date.readings[0], Moment) and moment.day:
@@ -106,7 +106,7 @@ def _with_part_of_day(tokens: Tokens, day: Quantity, moment: Moment) -> Quantity
 
 def _calendar(tokens: Tokens, index: int) -> Quantity | None:
     """A month, with the day before or after it, and then the year."""
-    if read_meanings("months").keys().isdisjoint(tokens.keys[index : index + 4]):
+    if tokens.language.meanings("months").keys().isdisjoint(tokens.keys[index : index + 4]):
         return None
     day, position = _day(tokens, index) or (None, index)
     if day:
@@ -130,7 +130,7 @@ def _calendar(tokens: Tokens, index: int) -> Quantity | None:
 
 def _month(tokens: Tokens, index: int) -> int | None:
     token = tokens[index]
-    month = read_meanings("months").get(token.key)
+    month = tokens.language.meanings("months").get(token.key)
     if month is None:
         return None
     if token.key in _AMBIGUOUS_MONTHS and tokens.is_cased and not token.is_capitalised:
@@ -147,7 +147,7 @@ def _is_month_alone(tokens: Tokens, index: int) -> bool:
     if tokens[index].gap is Gap.STOP:
         return key != "may" or not tokens.continuing(index + 1)
     in_name = tokens[index - 1].is_capitalised and tokens.preceding(index)
-    return not in_name or tokens[index - 1].key in read_words("function_words")
+    return not in_name or tokens[index - 1].key in tokens.language.words("function_words")
 
 
 def _day(tokens: Tokens, index: int) -> tuple[int, int] | None:
@@ -166,7 +166,7 @@ def _day_after_month(tokens: Tokens, month: int) -> tuple[int, int] | None:
         return None
     # "In March 30 people died" and "in May the first trains ran" give no day.
     following = tokens.continuing(found[1])
-    counts = following.isalpha() and following not in read_words("function_words")
+    counts = following.isalpha() and following not in tokens.language.words("function_words")
     if counts and (tokens.preceding(month) == "in" or not tokens[index].is_number):
         return None
     return found
@@ -186,7 +186,7 @@ def _is_near(tokens: Tokens, index: int) -> bool:
 
 def _season(tokens: Tokens, index: int) -> Quantity | None:
     key = tokens[index].key
-    season = read_meanings("seasons").get(key)
+    season = tokens.language.meanings("seasons").get(key)
     if season is None:
         return None
     year, end = _year(tokens, index + 1) or (None, index + 1)
@@ -206,7 +206,7 @@ def _relative(tokens: Tokens, index: int) -> Quantity | None:
         return _with_part_of_day(tokens, day, Moment(period=key))
     if key in _PERIODS and tokens.keys[max(index - 3, 0) : index] in _ENDS_OF:
         return _date(index - 1, index + 1, Moment(period=f"present {key}"))
-    direction = read_meanings("directions").get(key)
+    direction = tokens.language.meanings("directions").get(key)
     period = tokens.continuing(index + 1)
     if direction is None or period not in (*_PERIODS, *_PARTS_OF_DAY, "century"):
         return None

@@ -1,11 +1,9 @@
 """The words around a quantity that belong to it: more than, or so, the past, ago, early."""
 
 from dataclasses import replace
-from functools import cache
 
 from pipeline.quantities.values import Bound, Kind, Moment, Quantity
-from pipeline.tables import read_meanings
-from pipeline.tokens import Gap, PhraseTable, Span, Tokens
+from pipeline.tokens import Gap, Span, Tokens, phrase_table
 
 # "Information about two films" gives no rough count.
 _TOPICS = ("information", "detail", "fact", "stor", "talk", "question", "concern", "article")
@@ -29,15 +27,14 @@ def with_modifiers(tokens: Tokens, quantity: Quantity, room: Span) -> Quantity:
     return quantity
 
 
-@cache
-def _phrases(table: str) -> PhraseTable[str]:
-    return PhraseTable(read_meanings(table))
-
-
 def _before(tokens: Tokens, quantity: Quantity, table: str) -> tuple[Span, str] | None:
     """The span with the table's phrase that precedes the quantity, and that phrase's meaning."""
     first, end = quantity.span
-    found = _phrases(table).ending(tokens, first) if tokens.preceding(first) else None
+    found = (
+        phrase_table(tokens.language, table).ending(tokens, first)
+        if tokens.preceding(first)
+        else None
+    )
     if found is None or tokens.attached(found[0].first):
         return None
     return Span(found[0].first, end), found[1]
@@ -60,7 +57,11 @@ def _bound_before(tokens: Tokens, quantity: Quantity) -> Quantity | None:
 
 def _bound_after(tokens: Tokens, quantity: Quantity) -> Quantity | None:
     first, end = quantity.span
-    found = _phrases("bounds_after").starting(tokens, end) if tokens.continuing(end) else None
+    found = (
+        phrase_table(tokens.language, "bounds_after").starting(tokens, end)
+        if tokens.continuing(end)
+        else None
+    )
     return found and replace(quantity, span=Span(first, found[0].end), bound=Bound(found[1]))
 
 
@@ -73,7 +74,7 @@ def _ago(tokens: Tokens, quantity: Quantity) -> Quantity | None:
 def _direction(tokens: Tokens, quantity: Quantity) -> Quantity | None:
     first, end = quantity.span
     word = tokens.preceding(first)
-    direction = read_meanings("directions").get(word)
+    direction = tokens.language.meanings("directions").get(word)
     is_numbered_date = quantity.kind is not Kind.DURATION and tokens[first].is_number
     if direction is None or is_numbered_date or quantity.qualifier:
         return None
@@ -107,6 +108,6 @@ def _article(tokens: Tokens, quantity: Quantity) -> Quantity | None:
         return None
     is_period = any(isinstance(each, Moment) and each.period for each in quantity.readings)
     is_modified = tokens[first].key in ("end", "start", "beginning", "middle", "early", "late")
-    if is_period or is_modified or tokens[first].key in read_meanings("directions"):
+    if is_period or is_modified or tokens[first].key in tokens.language.meanings("directions"):
         return replace(quantity, span=Span(first - 1, end))
     return None

@@ -8,12 +8,11 @@ from functools import cache, lru_cache
 
 from text_to_num import alpha2digit
 
-from pipeline.tables import read_meanings, read_words
+from pipeline.languages import Language
 from pipeline.tokens import Gap, Tokens
 
 _DIGITS = re.compile(r"(?=.{1,24}\Z)\d[\d,]*(?:\.\d+)?")
 _SPELLED = re.compile(r"(?P<digits>\d+(?:\.\d+)?)(?P<ordinal>st|nd|rd|th)?")
-ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 _MOST_WORDS = 14
 ONE, HALF = Decimal(1), Decimal("0.5")
 
@@ -34,20 +33,31 @@ class Numeral:
 
 
 @cache
-def numeral_openers() -> frozenset[str]:
+def numeral_openers(language: Language) -> frozenset[str]:
     """The words with which a numeral can begin."""
-    return read_words("number_words") | {"a", "an", "half", "quarter", "dozen", "nil", "minus", "-"}
+    return language.words("number_words") | {
+        "a",
+        "an",
+        "half",
+        "quarter",
+        "dozen",
+        "nil",
+        "minus",
+        "-",
+    }
 
 
-def may_be_in_numeral(key: str) -> bool:
+def may_be_in_numeral(key: str, language: Language) -> bool:
     """A quick test, which spares most callers the reading of a whole text."""
-    return key[:1].isdecimal() or key in _numeral_words()
+    return key[:1].isdecimal() or key in _numeral_words(language)
 
 
 @cache
-def _numeral_words() -> frozenset[str]:
-    joints = {"and", "of", "point", "m", "b", *ORDINAL_ENDINGS}
-    return numeral_openers().union(joints, read_meanings("scales"), read_meanings("fractions"))
+def _numeral_words(language: Language) -> frozenset[str]:
+    joints = {"and", "of", "point", "m", "b", *language.words("ordinal_endings")}
+    return numeral_openers(language).union(
+        joints, language.meanings("scales"), language.meanings("fractions")
+    )
 
 
 def read_numeral(tokens: Tokens, index: int) -> Numeral | None:
@@ -57,14 +67,14 @@ def read_numeral(tokens: Tokens, index: int) -> Numeral | None:
     return _read_unsigned(tokens, index)
 
 
-def scale_of(word: str) -> Decimal | None:
-    scale = read_meanings("scales").get(word)
+def scale_of(word: str, language: Language) -> Decimal | None:
+    scale = language.meanings("scales").get(word)
     return Decimal(scale) if scale else None
 
 
-def spelled_number(words: str) -> str | None:
+def spelled_number(words: str, language: Language) -> str | None:
     """The digits for a number in words: "21st" for "twenty first"."""
-    digits = alpha2digit(words, "en", 0)
+    digits = alpha2digit(words, language.code, 0)
     return digits if _SPELLED.fullmatch(digits) else None
 
 
@@ -86,7 +96,9 @@ def _read_digits(tokens: Tokens, index: int) -> Numeral | None:
     if not _DIGITS.fullmatch(key):
         return None
     value = Decimal(key.replace(",", ""))
-    if tokens.attached(index + 1) in ORDINAL_ENDINGS and _ends_like_ordinal(tokens, index):
+    if tokens.attached(index + 1) in tokens.language.words(
+        "ordinal_endings"
+    ) and _ends_like_ordinal(tokens, index):
         return Numeral(value, index + 2, Form.ORDINAL)
     return Numeral(value, index + 1)
 
@@ -119,10 +131,10 @@ def _read_words(tokens: Tokens, index: int) -> Numeral | None:
         is_period = tokens.preceding(index) not in ("", "the", "nearly", "almost", "about")
         return None if is_period else Numeral(Decimal("0.25"), index + 1, Form.FRACTION)
     if key in ("nil", "dozen"):
-        return Numeral(scale_of(key) or Decimal(0), index + 1)
+        return Numeral(scale_of(key, tokens.language) or Decimal(0), index + 1)
     words = _number_words(tokens, index)
     for length in range(len(words), 0, -1):
-        if parsed := _parse_words(" ".join(words[:length])):
+        if parsed := _parse_words(" ".join(words[:length]), tokens.language):
             return Numeral(parsed[0], index + length, parsed[1])
     return None
 
@@ -142,7 +154,7 @@ def _read_half(tokens: Tokens, index: int) -> Numeral | None:
 
 def _number_words(tokens: Tokens, index: int) -> list[str]:
     """The run of words at `index` that might be one number."""
-    known = read_words("number_words")
+    known = tokens.language.words("number_words")
     words: list[str] = []
     word = tokens[index].key
     while len(words) < _MOST_WORDS and (word in known or (words and word in ("and", "point"))):
@@ -151,14 +163,14 @@ def _number_words(tokens: Tokens, index: int) -> list[str]:
     for position, word in enumerate(words):
         before = words[position - 1]
         # "One hundred and five" is one number; "one hundred and two hundred" is two.
-        if word == "and" and (not scale_of(before) or before in words[position:]):
+        if word == "and" and (not scale_of(before, tokens.language) or before in words[position:]):
             return words[:position]
     return words
 
 
 @lru_cache(maxsize=1024)
-def _parse_words(words: str) -> tuple[Decimal, Form] | None:
-    found = _SPELLED.fullmatch(spelled_number(words) or "")
+def _parse_words(words: str, language: Language) -> tuple[Decimal, Form] | None:
+    found = _SPELLED.fullmatch(spelled_number(words, language) or "")
     if found is None:
         return None
     return Decimal(found["digits"]), Form.ORDINAL if found["ordinal"] else Form.CARDINAL
@@ -174,7 +186,7 @@ def _with_fraction(tokens: Tokens, numeral: Numeral) -> Numeral:
     word = tokens.continuing(end)
     if word[:1].isdecimal() and (fraction := _written_fraction(tokens, end)):
         return Numeral(numeral.value + fraction.value, fraction.end)
-    parts = read_meanings("fractions").get(word)
+    parts = tokens.language.meanings("fractions").get(word)
     if parts is None or not 0 < numeral.value < int(parts) or tokens[end - 1].is_number:
         return numeral
     if numeral.form is Form.ARTICLE and not _names_a_share(tokens, end):
@@ -189,8 +201,8 @@ def _names_a_share(tokens: Tokens, index: int) -> bool:
     return (
         not following
         or is_verb
-        or following in read_words("function_words")
-        or bool(scale_of(following))
+        or following in tokens.language.words("function_words")
+        or bool(scale_of(following, tokens.language))
     )
 
 
@@ -199,7 +211,7 @@ def _with_scale(tokens: Tokens, numeral: Numeral) -> Numeral:
         numeral = _past_article(tokens, numeral)
     for _ in range(2):  # As in "5 hundred thousand".
         word = tokens.continuing(numeral.end)
-        scale = scale_of(word)
+        scale = scale_of(word, tokens.language)
         if scale is None or (word == "k" and not tokens.attached(numeral.end)):
             break
         numeral = Numeral(numeral.value * scale, numeral.end + 1)
@@ -211,7 +223,7 @@ def _past_article(tokens: Tokens, fraction: Numeral) -> Numeral:
     end = fraction.end + (tokens.continuing(fraction.end) == "of")
     following = tokens.continuing(end + 1)
     if tokens.continuing(end) in ("a", "an") and (
-        scale_of(following) or following in read_words("units")
+        scale_of(following, tokens.language) or following in tokens.language.words("units")
     ):
         return replace(fraction, end=end + 1)
     return fraction

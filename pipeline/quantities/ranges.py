@@ -104,10 +104,10 @@ def _shared_unit(tokens: Tokens, low: Quantity, high: Quantity) -> Pair | None:
 
 
 def _shared_scale(tokens: Tokens, low: Span, high: Span) -> Decimal:
-    if scale_of(tokens[low.end - 1].key):
+    if scale_of(tokens[low.end - 1].key, tokens.language):
         return Decimal(1)
     word = tokens[high.end - 1].key
-    return scale_of("million" if word == "m" else word) or Decimal(1)
+    return scale_of("million" if word == "m" else word, tokens.language) or Decimal(1)
 
 
 def _like(model: Quantity, quantity: Quantity, number: Decimal) -> Quantity:

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from pipeline.languages import Language
 from pipeline.quantities.amounts import VAGUE_OPENERS, read_amount, read_vague_amount
 from pipeline.quantities.dates import date_openers, read_date
 from pipeline.quantities.modifiers import with_modifiers
@@ -9,7 +10,6 @@ from pipeline.quantities.numerals import numeral_openers, scale_of
 from pipeline.quantities.ranges import join_range
 from pipeline.quantities.times import TIME_OPENERS, read_time
 from pipeline.quantities.values import Quantity
-from pipeline.tables import read_meanings, read_words
 from pipeline.tokens import Span, Tokens
 
 
@@ -26,7 +26,7 @@ def read_quantities(tokens: Tokens) -> list[Quantity]:
 
 
 def _scan(tokens: Tokens) -> list[Quantity]:
-    openers, found, end = _openers(), [], 0
+    openers, found, end = _openers(tokens.language), [], 0
     for index, key in enumerate(tokens.keys):
         if index < end or not (key in openers or key[0].isdecimal()):
             continue
@@ -39,8 +39,10 @@ def _scan(tokens: Tokens) -> list[Quantity]:
 def _read(tokens: Tokens, index: int) -> Quantity | None:
     if tokens[index].key in ("a", "an"):
         following = tokens[index + 1].key
-        counts = following in read_words("units") or following in read_meanings("fractions")
-        may_count = counts or following == "$" or scale_of(following)
+        counts = following in tokens.language.words(
+            "units"
+        ) or following in tokens.language.meanings("fractions")
+        may_count = counts or following == "$" or scale_of(following, tokens.language)
         return read_amount(tokens, index) if may_count else None
     if _is_in_code(tokens, index):
         return None
@@ -56,6 +58,12 @@ def _is_in_code(tokens: Tokens, index: int) -> bool:
 
 
 @cache
-def _openers() -> frozenset[str]:
-    currencies = read_words("currency_prefixes")
-    return numeral_openers() | date_openers() | currencies | TIME_OPENERS | VAGUE_OPENERS
+def _openers(language: Language) -> frozenset[str]:
+    currencies = language.words("currency_prefixes")
+    return (
+        numeral_openers(language)
+        | date_openers(language)
+        | currencies
+        | TIME_OPENERS
+        | VAGUE_OPENERS
+    )

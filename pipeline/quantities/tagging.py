@@ -3,9 +3,9 @@
 import re
 
 from pipeline.entities import Entity
+from pipeline.languages import Language
 from pipeline.quantities.reading import read_quantities
 from pipeline.quantities.values import Kind, Link, Quantity
-from pipeline.tables import read_words
 from pipeline.tokens import Gap, Span, Tokens
 
 _TYPES = {
@@ -20,25 +20,22 @@ _TYPES = {
     Kind.TIME: "TIME",
 }
 _LIST_NUMBER = re.compile(r"(?:\A|\n|:\s)[ \t*(]*(?P<number>\d{1,2})[.)]\s")
-_BEFORE_PRONOUN_ONE = frozenset(
-    {"no", "the", "this", "that", "which", "any", "every", "each", "another", "loved", "a", "new"}
-)
-_AFTER_PRONOUN_ONE = ("another", "of", "who", "which", "that")
-_IDIOMS = ("at first", "first aid", "first hand", "second hand", "first minister", "first lady")
 
 
-def find_quantities(text: str) -> list[Entity]:
+def find_quantities(text: str, language: Language) -> list[Entity]:
     """The dates, times, sums, percentages, measures, counts and ordinals of a text, in order.
 
-    >>> [(e.text, e.type) for e in find_quantities("More than 400 left on 3 May.")]
+    >>> from pipeline.languages import get_language
+    >>> found = find_quantities("More than 400 left on 3 May.", get_language("en"))
+    >>> [(entity.text, entity.type) for entity in found]
     [('More than 400', 'CARDINAL'), ('3 May', 'DATE')]
     """
-    tokens = Tokens(text)
+    tokens = Tokens(text, language)
     list_numbers = {found.start("number") for found in _LIST_NUMBER.finditer(text)}
     entities = []
     for group in _groups(tokens, read_quantities(tokens)):
         span = Span(group[0].span.first, group[-1].span.end)
-        if tokens.preceding(span.first) == "between" and group[-1].link is Link.WORD:
+        if tokens.follows(span.first, "between") and group[-1].link is Link.WORD:
             span = Span(span.first - 1, span.end)
         start, end = tokens.offsets(span)
         if start not in list_numbers and (len(group) > 1 or _is_entity(tokens, group[0])):
@@ -50,9 +47,7 @@ def _groups(tokens: Tokens, quantities: list[Quantity]) -> list[list[Quantity]]:
     """A range is one entity. A change, "from 5% to 7%", is two."""
     groups: list[list[Quantity]] = []
     for quantity in quantities:
-        is_change = (
-            quantity.link is Link.WORD and tokens.preceding(groups[-1][0].span.first) == "from"
-        )
+        is_change = quantity.link is Link.WORD and tokens.follows(groups[-1][0].span.first, "from")
         if quantity.link is Link.NONE or is_change:
             groups.append([])
         groups[-1].append(quantity)
@@ -66,14 +61,15 @@ def _type(tokens: Tokens, quantity: Quantity) -> str:
 
 
 def _is_under_a_day(tokens: Tokens, duration: Quantity) -> bool:
-    units = ("hour", "hr", "min", "sec")
+    units = tuple(tokens.language.words("under_a_day"))
     return any(token.key.startswith(units) for token in tokens.within(duration.span))
 
 
 def _is_entity(tokens: Tokens, quantity: Quantity) -> bool:
     first, end = quantity.span
     key, before = tokens[first].key, tokens.preceding(first)
-    if key in ("a", "an") and quantity.kind is Kind.DURATION and end - first == 2:
+    is_article = key in tokens.language.words("indefinite_articles")
+    if is_article and quantity.kind is Kind.DURATION and end - first == 2:
         return not _is_rate(tokens, first)
     if quantity.kind not in (Kind.NUMBER, Kind.ORDINAL):
         return True
@@ -83,18 +79,20 @@ def _is_entity(tokens: Tokens, quantity: Quantity) -> bool:
         return not in_name and not tokens.attached(end).isalpha()
     if end - first > 1:
         return True
-    if f"{before} {key}" in _IDIOMS or f"{key} {tokens.continuing(end)}" in _IDIOMS:
+    if {f"{before} {key}", f"{key} {tokens.continuing(end)}"} & tokens.language.words("idioms"):
         return False
     in_name = bool(before) and tokens.is_cased and tokens[first].is_capitalised  # League One.
-    is_pronoun = before in _BEFORE_PRONOUN_ONE or tokens.continuing(end) in _AFTER_PRONOUN_ONE
-    return not in_name and not (key == "one" and is_pronoun)
+    is_pronoun = tokens.follows(first, "before_pronoun_one") or tokens.continues_with(
+        end, "after_pronoun_one"
+    )
+    return not in_name and not (key in tokens.language.words("one") and is_pronoun)
 
 
 def _is_rate(tokens: Tokens, index: int) -> bool:
     """The "a year" of "£5m a year" and "twice a year" is no length of time."""
     before = tokens.preceding(index)
-    if before in ("once", "twice", "times") or before in read_words("units"):
+    if tokens.follows(index, "frequencies", "units"):
         return True
     return any(tokens[index - back].is_number for back in (1, 2)) and (
-        bool(before) and before not in read_words("function_words")
+        bool(before) and before not in tokens.language.words("function_words")
     )

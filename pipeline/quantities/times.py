@@ -3,10 +3,10 @@
 import re
 from functools import cache
 
+from pipeline.languages import Language
 from pipeline.quantities.numerals import Form, read_numeral
 from pipeline.quantities.units import read_unit
 from pipeline.quantities.values import Kind, Moment, Quantity
-from pipeline.tables import read_meanings
 from pipeline.tokens import Span, Tokens
 
 _CLOCK = re.compile(r"(?P<hour>[01]?\d|2[0-4])[:.]?(?P<minute>[0-5]\d)(?::00)?")
@@ -37,7 +37,7 @@ def read_time(tokens: Tokens, index: int) -> Quantity | None:
         tokens.preceding(index) == "at" and is_on_the_clock and not read_unit(tokens, index + 1)
     )
     is_marked = is_after_at or ":" in key
-    if not is_marked and _markers().isdisjoint(tokens.keys[index + 1 : index + 6]):
+    if not is_marked and _markers(tokens.language).isdisjoint(tokens.keys[index + 1 : index + 6]):
         return None
     face = _read_face(tokens, index)
     if face is None:
@@ -51,7 +51,7 @@ def read_time(tokens: Tokens, index: int) -> Quantity | None:
     is_at_night = (tokens.continuing(end), tokens.continuing(end + 1)) == ("at", "night")
     if is_at_night and minute in _NIGHT_HOURS and (is_certain or tokens.preceding(index) == "at"):
         return _time(tokens, Span(index, end + 2), [minute + _NOON])
-    has_zone = tokens.continuing(end) in read_meanings("time_zones")
+    has_zone = tokens.continuing(end) in tokens.language.meanings("time_zones")
     if not (is_certain or (has_zone and len(key) > 2 and tokens[index].is_number)):
         return None
     is_24_hour = has_zone or key.startswith("0") or minute >= _NOON + 60
@@ -60,10 +60,10 @@ def read_time(tokens: Tokens, index: int) -> Quantity | None:
 
 
 @cache
-def _markers() -> frozenset[str]:
+def _markers(language: Language) -> frozenset[str]:
     """A time with no colon has one of these words."""
     halves = (words[-1] for words in _HALVES)
-    return frozenset((*read_meanings("time_zones"), *_O_CLOCK, "past", "night", *halves))
+    return frozenset((*language.meanings("time_zones"), *_O_CLOCK, "past", "night", *halves))
 
 
 def _read_face(tokens: Tokens, index: int) -> tuple[int, int, bool] | None:
@@ -89,6 +89,6 @@ def _read_half_of_day(tokens: Tokens, index: int) -> tuple[int, int] | None:
 
 def _time(tokens: Tokens, span: Span, minutes: list[int]) -> Quantity:
     readings = tuple(Moment(minute=minute % _DAY) for minute in minutes)
-    if zone := read_meanings("time_zones").get(tokens.continuing(span.end)):
+    if zone := tokens.language.meanings("time_zones").get(tokens.continuing(span.end)):
         return Quantity(Kind.TIME, Span(span.first, span.end + 1), readings, qualifier=zone)
     return Quantity(Kind.TIME, span, readings)

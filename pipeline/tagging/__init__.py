@@ -5,6 +5,7 @@ from typing import Protocol
 
 from pipeline.candidates import Checkpoint
 from pipeline.entities import Entity
+from pipeline.languages import Language
 from pipeline.quantities import find_quantities
 from pipeline.sentences import split_sentences
 from pipeline.tagging.legible import Legible
@@ -15,8 +16,6 @@ _ONTONOTES_NAMES = {
     "ORGANISATION": "ORG",
     "LOCATION": "LOC",
 }
-_ARTICLES = ("The", "the")
-"""Taggers sometimes part one from its name. Alone it names nothing, yet would count as found."""
 
 
 class Tagger(Protocol):
@@ -32,24 +31,32 @@ class Tagger(Protocol):
 
 
 def find_entities(
-    tagger: Tagger, summaries: Iterable[str], checkpoint: Checkpoint | None = None
+    tagger: Tagger,
+    summaries: Iterable[str],
+    language: Language,
+    checkpoint: Checkpoint | None = None,
 ) -> dict[str, list[Entity]]:
     """The entities of each distinct summary. Each distinct sentence is tagged once."""
-    sentences = {summary: _sentences(summary) for summary in dict.fromkeys(summaries)}
+    sentences = {summary: _sentences(summary, language) for summary in dict.fromkeys(summaries)}
     distinct = list(dict.fromkeys(part.text for parts in sentences.values() for part in parts))
     tags = dict(zip(distinct, tagger.tag(distinct, checkpoint), strict=True))
     known_types = {_ontonotes_name(name) for name in tagger.types}
     found = {}
     for summary, parts in sentences.items():
         names = [_in_summary(summary, part, tag) for part in parts for tag in tags[part.text]]
-        quantities = [q for q in find_quantities(summary) if q.type not in known_types]
-        names = [name for name in names if name.text not in _ARTICLES]
+        quantities = [q for q in find_quantities(summary, language) if q.type not in known_types]
+        names = [name for name in names if not _is_article(name.text, language)]
         found[summary] = _without_overlaps(names + quantities)
     return found
 
 
-def _sentences(summary: str) -> list[Legible]:
-    parts = (Legible.of(summary, start, end) for start, end in split_sentences(summary))
+def _is_article(text: str, language: Language) -> bool:
+    """Taggers sometimes part one from its name. Alone it is no name, yet would count as found."""
+    return not text.isupper() and text.lower() in language.words("definite_articles")
+
+
+def _sentences(summary: str, language: Language) -> list[Legible]:
+    parts = (Legible.of(summary, start, end) for start, end in split_sentences(summary, language))
     return [part for part in parts if part.text]
 
 

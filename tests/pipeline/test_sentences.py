@@ -1,5 +1,6 @@
 import pytest
 
+from pipeline.languages import get_language
 from pipeline.sentences import split_sentences
 
 
@@ -19,9 +20,9 @@ from pipeline.sentences import split_sentences
 )
 def test_text_is_cut_between_its_sentences(sentences):
     text = "".join(sentences)
-    found = [text[start:end] for start, end in split_sentences(text)]
+    found = [text[start:end] for start, end in split_sentences(text, get_language("en"))]
     assert found == [sentence.strip() for sentence in sentences]
 
 
 def test_blank_text_has_no_sentence():
-    assert split_sentences(" \n\n ") == []
+    assert split_sentences(" \n\n ", get_language("en")) == []

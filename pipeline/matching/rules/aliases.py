@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from functools import cache
 
+from pipeline.languages import Language
 from pipeline.matching.known_names import KnownName, known_names, known_words
-from pipeline.matching.lexicon import is_function_word, is_given_name, standard_form
+from pipeline.matching.lexicon import is_given_name
 from pipeline.matching.mention import Mention
 from pipeline.matching.passage import Passage
 from pipeline.matching.phrases import find_phrase, is_common_use
-from pipeline.tables import read_meanings, read_words
 from pipeline.tokens import Gap, Span, Token, Tokens
 
 
@@ -35,10 +35,10 @@ def demonym(source: Passage, mention: Mention) -> Iterator[Span]:
 
 
 def _is_a_language(source: Passage, span: Span) -> bool:
-    cues = read_meanings("language_words")
+    cues = source.language.meanings("language_words")
     before, after = source.preceding(span.first), source.continuing(span.end)
-    stands_alone = not after or is_function_word(after)  # Not "studied French law".
-    is_object = cues.get(before) == "before" or before in ("in", "into")
+    stands_alone = not after or source.language.is_function_word(after)  # Not "studied French law".
+    is_object = cues.get(before) == "before" or source.follows(span.first, "before_language")
     is_plural = source[span.end - 1].key.endswith("s")
     return not is_plural and (cues.get(after) == "after" or (is_object and stands_alone))
 
@@ -49,7 +49,7 @@ def _regular_demonym(source: Passage, mention: Mention) -> Iterator[Span]:
     place = last.key.removesuffix("s").removesuffix("n")
     if not place.endswith("ia") or mention.is_typed_person or is_given_name(place):
         return
-    if place not in known_words():
+    if place not in known_words(source.language):
         other = f"{place}n" if last.key == place else place
         yield from find_phrase(source, [*rest, last._replace(key=other)])
 
@@ -77,9 +77,9 @@ def _same_referent(
                 yield span, ours, theirs
 
 
-def _stand_at(source: Tokens, first: int, words: list[Token]) -> bool:
+def _stand_at(source: Passage, first: int, words: list[Token]) -> bool:
     return all(
-        standard_form(source[first + n].key) == standard_form(word.key)
+        source.standard_form(source[first + n].key) == source.standard_form(word.key)
         for n, word in enumerate(words)
     )
 
@@ -94,15 +94,17 @@ def _is_defined(source: Passage, span: Span, known: KnownName) -> bool:
 def _is_a_person(source: Passage, span: Span) -> bool:
     """Michael Jordan and Mr French are no evidence for a country."""
     before = source.preceding(span.first)
-    is_first_name = is_given_name(before) and before not in read_words("name_openers")
-    if source.name_began_before(span) and (is_first_name or before in read_words("honorifics")):
+    is_first_name = is_given_name(before) and before not in source.language.words("name_openers")
+    if source.name_began_before(span) and (
+        is_first_name or before in source.language.words("honorifics")
+    ):
         return not source[span.first].text.isupper()
     return is_given_name(source[span.first].key) and source.name_goes_on(span)
 
 
 @cache
-def _words_of(known: KnownName) -> list[Token]:
-    return list(Tokens(known.name))
+def _words_of(known: KnownName, language: Language) -> list[Token]:
+    return list(Tokens(known.name, language))
 
 
 def known_names_in(text: Passage) -> list[tuple[Span, KnownName]]:
@@ -111,13 +113,13 @@ def known_names_in(text: Passage) -> list[tuple[Span, KnownName]]:
 
 def _scan(text: Passage) -> list[tuple[Span, KnownName]]:
     """The longest name wins, so that South Sudan is not Sudan."""
-    table, found, end = known_names(), [], 0
+    table, found, end = known_names(text.language), [], 0
     for index, key in enumerate(text.keys):
         if index >= end and key in table.first_words and (hit := table.starting(text, index)):
             span, known = hit
             end = span.end
             is_placed = not known.needs_town or len(text) == 1 or _follows_town(text, span)
-            if is_placed and not is_common_use(text, span, _words_of(known)):
+            if is_placed and not is_common_use(text, span, _words_of(known, text.language)):
                 found.append(hit)
     return found
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pipeline.matching.lexicon import is_common_word, is_given_name, standard_form, without_accents
+from pipeline.matching.lexicon import is_given_name, without_accents
 from pipeline.matching.mention import Mention
 from pipeline.matching.passage import Passage
 from pipeline.matching.phrases import find_phrase
@@ -20,7 +20,7 @@ def accents(source: Passage, mention: Mention) -> Iterator[Span]:
 def word_form(source: Passage, mention: Mention) -> Iterator[Span]:
     # The rules for values have had their say on a plain quantity, and they know more.
     if mention.other_words:
-        yield from find_phrase(source, mention.words, standard_form)
+        yield from find_phrase(source, mention.words, source.standard_form)
 
 
 def plural(source: Passage, mention: Mention) -> Iterator[Span]:
@@ -28,7 +28,11 @@ def plural(source: Passage, mention: Mention) -> Iterator[Span]:
     singular = last.key.removesuffix("s")
     if len(singular) < (2 if last.text.endswith("s") and last.text[:2].isupper() else 3):
         return
-    if not rest and is_common_word(singular) and mention.type not in ("NORP", "MISC"):
+    if (
+        not rest
+        and source.language.is_common_word(singular)
+        and mention.type not in ("NORP", "MISC")
+    ):
         return  # The Giants are not in "Giant waves hit".
     # William is not Williams, nor is a year years.
     if mention.is_typed_person or is_given_name(singular) or not mention.other_words:

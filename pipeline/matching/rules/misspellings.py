@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from pipeline.languages import Language
 from pipeline.matching.known_names import known_words
 from pipeline.matching.lexicon import (
-    is_common_word,
     is_given_name,
-    is_proper_name,
     without_accents,
 )
 from pipeline.matching.mention import Mention
@@ -46,7 +45,7 @@ def misspelling(source: Passage, mention: Mention) -> Iterator[Span]:
         for key, _, _ in process.extract(
             word.key, source.name_words, scorer=OSA.distance, score_cutoff=2, limit=_MOST_TRIED
         ):
-            if _is_slip(word.key, key, is_anchored, shortest_swap) and not (
+            if _is_slip(word.key, key, is_anchored, shortest_swap, source.language) and not (
                 may_be_first_name and _differ_in_gender(word.key, key)
             ):
                 corrected = [*words[:position], word._replace(key=key), *words[position + 1 :]]
@@ -58,12 +57,14 @@ def _can_be_misspelled(word: Token) -> bool:
     return word.key.replace("'", "").isalpha() and len(word.key) > 2 and not is_acronym
 
 
-def _is_slip(one: str, other: str, is_anchored: bool, shortest_swap: int) -> bool:
+def _is_slip(
+    one: str, other: str, is_anchored: bool, shortest_swap: int, language: Language
+) -> bool:
     """`is_anchored`: the name has other words, and they agree."""
     one, other = without_accents(one), without_accents(other)
-    known = sum(map(_is_known, (one, other)))
-    common = sum(map(is_common_word, (one, other)))
-    if {one, other} <= known_words() or common > is_anchored:
+    known = _is_known(one, language) + _is_known(other, language)
+    common = sum(map(language.is_common_word, (one, other)))
+    if {one, other} <= known_words(language) or common > is_anchored:
         return False
     if _sound(one) == _sound(other):  # Stephen and Steven, Philip and Phillip.
         return is_anchored or (known < 2 and len(one) > 4)
@@ -78,8 +79,13 @@ def _is_slip(one: str, other: str, is_anchored: bool, shortest_swap: int) -> boo
     return shorter >= (shortest_swap if is_swap else 6)
 
 
-def _is_known(key: str) -> bool:
-    return is_common_word(key) or is_proper_name(key) or is_given_name(key) or key in known_words()
+def _is_known(key: str, language: Language) -> bool:
+    return (
+        language.is_common_word(key)
+        or language.is_proper_name(key)
+        or is_given_name(key)
+        or key in known_words(language)
+    )
 
 
 def _sound(key: str) -> str:

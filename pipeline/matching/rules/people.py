@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from pipeline.languages import Language
 from pipeline.matching.known_names import is_known_place
 from pipeline.matching.lexicon import (
-    is_common_word,
     is_given_name,
-    is_proper_name,
     is_short_for,
     without_accents,
 )
@@ -15,7 +14,6 @@ from pipeline.matching.mention import Mention
 from pipeline.matching.passage import Passage
 from pipeline.matching.phrases import find_phrase
 from pipeline.matching.rules.organisations import is_a_town
-from pipeline.tables import read_meanings, read_words
 from pipeline.tokens import Gap, Span, Token
 
 _MOST_NAMES = 6
@@ -30,8 +28,8 @@ def title(source: Passage, mention: Mention) -> Iterator[Span]:
     found = find_phrase(source, name, without_accents)
     places = [span for span in found if not _is_a_date_or_place(source, span)]
     # Ms Holm is not the person whom the source only ever calls Mr Holm.
-    ours = _gender(mention.keys[0])
-    theirs = {_gender(_title_before(source, span)) for span in places} - {""}
+    ours = _gender(mention.keys[0], source.language)
+    theirs = {_gender(_title_before(source, span), source.language) for span in places} - {""}
     if not ours or not theirs or ours in theirs:
         yield from places
 
@@ -51,7 +49,7 @@ def short_name(source: Passage, mention: Mention) -> Iterator[Span]:
 
 def split_name(source: Passage, mention: Mention) -> Iterator[Span]:
     """Ilse Holm, from "Ilse and Tomas Holm" or "Holm, Ilse". Likewise North and South Korea."""
-    name, openers = untitled(mention), read_words("name_openers")
+    name, openers = untitled(mention), source.language.words("name_openers")
     is_region = name[0].key in openers
     if len(name) != 2 or not (mention.may_be_person or is_region) or not source.is_cased:
         return
@@ -63,7 +61,7 @@ def split_name(source: Passage, mention: Mention) -> Iterator[Span]:
         first, end = span
         shares_surname = end + 2 in surnames and source.name_began_before(Span(end + 2, end + 3))
         is_parallel = is_region == (source[end + 1].key in openers)
-        if shares_surname and is_parallel and source.continuing(end) == "and":
+        if shares_surname and is_parallel and source.continues_with(end, "and"):
             if not source.name_began_before(span) or _title_before(source, span):
                 yield Span(first, end + 3)
         elif first - 1 in surnames and source[first].gap is Gap.COMMA:
@@ -77,18 +75,20 @@ def family(source: Passage, mention: Mention) -> Iterator[Span]:
     name, *rest = untitled(mention)
     if rest or not name.is_capitalised or not mention.may_be_person:
         return
-    if plural := _family_name(name.key):
+    if plural := _family_name(name.key, source.language):
         for span in find_phrase(source, [name._replace(key=plural)], without_accents):
             # The Browns and the Rangers may be teams, so a common word needs a title.
-            is_surname = len(mention.words) > 1 or not is_common_word(name.key)
-            if is_surname and source.preceding(span.first) == "the":
+            is_surname = len(mention.words) > 1 or not source.language.is_common_word(name.key)
+            if is_surname and source.follows(span.first, "definite_articles"):
                 yield span
     for surname in (name.key[:-1], name.key[:-2]) if mention.follows_the else ():
-        if _family_name(surname) == name.key:
+        if _family_name(surname, source.language) == name.key:
             for span in find_phrase(source, [name._replace(key=surname)], without_accents):
                 before = source.preceding(span.first)
-                may_be_other = is_common_word(surname) or is_known_place(source.within(span))
-                if _is_title(before) or is_given_name(before) or not may_be_other:
+                may_be_other = source.language.is_common_word(surname) or is_known_place(
+                    source.within(span), source.language
+                )
+                if _is_title(before, source.language) or is_given_name(before) or not may_be_other:
                     yield span
 
 
@@ -97,7 +97,7 @@ def name_particle(source: Passage, mention: Mention) -> Iterator[Span]:
     name = untitled(mention)
     for position, (word, following) in enumerate(pairwise(name)):
         is_article = word.key in _ARABIC_ARTICLES and following.gap is Gap.HYPHEN
-        if not is_article or is_common_word(following.key):
+        if not is_article or source.language.is_common_word(following.key):
             continue
         before, after = name[:position], name[position + 1 :]
         for article in _ARABIC_ARTICLES:
@@ -110,59 +110,65 @@ def name_particle(source: Passage, mention: Mention) -> Iterator[Span]:
 def untitled(mention: Mention) -> list[Token]:
     """The name without Mr, President or MP. General Motors and King Street keep theirs."""
     words = list(mention.words)
-    while len(words) > 1 and words[-1].key in read_words("name_letters"):
+    while len(words) > 1 and words[-1].key in mention.language.words("name_letters"):
         del words[-1]
-    while len(words) > 1 and _is_title(words[0].key):
-        is_of_state = len(words) > 3 and (words[1].key, words[2].key) == ("of", "state")
-        del words[: 3 if is_of_state else 1]
-    if mention.is_typed_person or mention.keys[0] in read_words("honorifics"):
+    while len(words) > 1 and _is_title(words[0].key, mention.language):
+        ending = " ".join(word.key for word in words[1:3])  # Secretary of State.
+        del words[
+            : 3 if len(words) > 3 and ending in mention.language.words("title_endings") else 1
+        ]
+    if mention.is_typed_person or mention.keys[0] in mention.language.words("honorifics"):
         return words
     is_name = mention.is_untyped or (len(words) > 1 and is_given_name(words[0].key))
-    return words if is_name and _could_be_name(words[-1].key) else mention.words
+    return words if is_name and _could_be_name(words[-1].key, mention.language) else mention.words
 
 
-def _family_name(surname: str) -> str:
+def _family_name(surname: str, language: Language) -> str:
     """Its plural, unless that is a surname in its own right, as Williams and Woods are."""
     plural = surname + ("es" if surname.endswith(_SIBILANTS) else "s")
-    is_other_name = is_proper_name(plural) or is_given_name(plural)
+    is_other_name = language.is_proper_name(plural) or is_given_name(plural)
     return "" if len(surname) < 3 or is_other_name else plural
 
 
-def _is_title(key: str) -> bool:
-    return key in read_words("honorifics") or key in read_words("titles")
+def _is_title(key: str, language: Language) -> bool:
+    return key in language.words("honorifics") or key in language.words("titles")
 
 
 def _is_a_date_or_place(source: Passage, span: Span) -> bool:
     """Neither "in May" nor "in Jordan" is evidence for a person."""
-    is_place = is_known_place(source.within(span)) and is_a_town(source, span)
+    is_place = is_known_place(source.within(span), source.language) and is_a_town(source, span)
     return is_place or source.is_in_quantity(span.first)
 
 
-def _gender(key: str) -> str:
-    return read_meanings("gendered_titles").get(key, "")
+def _gender(key: str, language: Language) -> str:
+    return language.meanings("gendered_titles").get(key, "")
 
 
 def _title_before(source: Passage, span: Span) -> str:
     before = source.preceding(span.first)
-    return before if _is_title(before) else ""
+    return before if _is_title(before, source.language) else ""
 
 
-def _could_be_name(key: str) -> bool:
-    return len(key) == 1 or is_given_name(key) or not is_common_word(key)
+def _could_be_name(key: str, language: Language) -> bool:
+    return len(key) == 1 or is_given_name(key) or not language.is_common_word(key)
 
 
 def _starts_of_name(source: Passage, surname: int, is_person: bool) -> Iterator[int]:
     """The places, nearest first, at which the given names before a surname might start."""
     for first in range(surname - 1, max(surname - _MOST_NAMES, -1), -1):
         token = source[first]
-        if not source.preceding(first + 1) or _is_title(token.key):
+        if not source.preceding(first + 1) or _is_title(token.key, source.language):
             return
-        is_particle = token.key in read_words("name_particles")
+        is_particle = token.key in source.language.words("name_particles")
         if source.is_cased and not (token.is_capitalised or is_particle):
             return
         yield first
         # Only a name is passed over: Halden Marine Energy is not Halden Energy.
-        if not (is_particle or _could_be_name(token.key) or (is_person and source.is_cased)):
+        if not (
+            is_particle
+            or _could_be_name(token.key, source.language)
+            or (is_person and source.is_cased)
+        ):
             return
 
 

@@ -3,11 +3,9 @@
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from pipeline.matching.lexicon import is_function_word
 from pipeline.matching.mention import Mention
 from pipeline.matching.passage import Passage
 from pipeline.quantities.values import Amount, Bound, Kind, Link, Quantity
-from pipeline.tables import read_rows
 from pipeline.tokens import Span
 
 _UPWARD = (Bound.ABOVE, Bound.AT_LEAST)
@@ -57,9 +55,9 @@ def rounding(source: Passage, mention: Mention) -> Iterator[Span]:
 
 def magnitude(source: Passage, mention: Mention) -> Iterator[Span]:
     """Most sources hold some number in the hundreds, so it must count the same things."""
-    if not mention.counted or is_function_word(mention.counted):
+    if not mention.counted or source.language.is_function_word(mention.counted):
         return
-    for words, least, limit in read_rows("magnitudes"):
+    for words, least, limit in source.language.rows("magnitudes"):
         if words.split() != mention.keys:
             continue
         for quantity in source.quantities:

@@ -2,6 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline.entities import Entity, MatchKind
+from pipeline.languages import get_language
 from pipeline.matching import RULES, Source
 from pipeline.matching.evidence import find_evidence
 from pipeline.quantities import find_quantities
@@ -86,7 +87,7 @@ def test_text_matches_itself_exactly(text, entity_type):
 @given(any_text)
 def test_quantities_are_ordered_spans_that_a_copy_of_the_text_supports(text):
     end = 0
-    for entity in find_quantities(text):
+    for entity in find_quantities(text, get_language("en")):
         assert end <= entity.start < entity.end
         assert text[entity.start : entity.end] == entity.text
         assert Source(text).match(entity, text).kind is not MatchKind.NONE
@@ -105,7 +106,7 @@ def test_precise_number_matches_no_other(claimed, stated):
 
 @given(any_text)
 def test_sentences_hold_everything_but_white_space(text):
-    spans = split_sentences(text)
+    spans = split_sentences(text, get_language("en"))
     assert "".join("".join(text[start:end] for start, end in spans).split()) == "".join(
         text.split()
     )

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from pipeline.languages import get_language
 from pipeline.quantities import find_quantities
 
 # Model-labelled. Each entity is marked as [text TYPE].
@@ -41,5 +42,8 @@ MARK = re.compile(r"\[([^]]+) ([A-Z]+)\]")
 @pytest.mark.parametrize("marked", CASES)
 def test_quantities_are_spanned_and_typed(marked):
     text = MARK.sub(r"\1", marked)
-    found = [(text[entity.start : entity.end], entity.type) for entity in find_quantities(text)]
+    found = [
+        (text[entity.start : entity.end], entity.type)
+        for entity in find_quantities(text, get_language("en"))
+    ]
     assert found == MARK.findall(marked)
