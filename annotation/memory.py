@@ -1,6 +1,7 @@
 """Keeps the web process small after an import or an export."""
 
 import ctypes
+import math
 import platform
 import threading
 import time
@@ -27,7 +28,8 @@ def return_freed_memory() -> None:
         request.began = time.monotonic()
 
     def trim_if_long(**_: Any) -> None:
-        if time.monotonic() - request.began > _LONG_REQUEST_SECONDS:
+        # The server's own thread, which starts no request, ends one whose file is read slowly.
+        if time.monotonic() - getattr(request, "began", math.inf) > _LONG_REQUEST_SECONDS:
             libc.malloc_trim(0)
 
     request_started.connect(note_start, weak=False)

@@ -3,13 +3,15 @@
 import gc
 import ipaddress
 import socket
+from contextlib import suppress
 from typing import Any
 
 import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from django.urls import get_resolver
+from django.urls import Resolver404, get_resolver, resolve
 from waitress.channel import HTTPChannel
+from waitress.task import ThreadedTaskDispatcher
 
 from annotation.formats.limits import UPLOAD_BYTES
 from annotation.memory import return_freed_memory
@@ -18,13 +20,54 @@ from pipeline.errors import NehrError
 _THREADS = 8
 _FORM_OVERHEAD_BYTES = 2**20
 
+LONG_ROUTES = {
+    "files": ("GET download-export", "GET api-export", "GET snapshot", "GET api-snapshot"),
+    "reports": (
+        *("GET report", "GET report-download", "GET report-plot"),
+        *("GET report-entities", "GET report-summaries", "GET api-report", "GET api-report-plot"),
+        *("POST snapshots", "POST api-snapshots"),
+    ),
+}
+"""Those whose work grows with the study. Each group has a queue and threads of its own."""
+_THREADS_A_GROUP = 2
 
-class _PatientChannel(HTTPChannel):
-    """Waits for a thread that is sending, where waitress would poll it and starve it of the GIL."""
+
+class _Dispatcher:
+    """Keeps long requests off the threads that serve saves and pages, however many arrive."""
+
+    def __init__(self, usual: ThreadedTaskDispatcher) -> None:
+        self._usual = usual
+        self._by_route: dict[str, ThreadedTaskDispatcher] = {}
+        for routes in LONG_ROUTES.values():
+            group = ThreadedTaskDispatcher()
+            group.set_thread_count(_THREADS_A_GROUP)
+            self._by_route |= dict.fromkeys(routes, group)
+
+    def add_task(self, channel: HTTPChannel) -> None:
+        request, route = channel.requests[0], ""
+        if not request.error:
+            with suppress(Resolver404):
+                route = f"{request.command} {resolve(request.path).url_name}"
+        self._by_route.get(route, self._usual).add_task(channel)
+
+    def shutdown(self) -> None:
+        for group in {self._usual, *self._by_route.values()}:
+            group.shutdown()
+
+
+class _Channel(HTTPChannel):
+    """A client's connection. No thread waits for it to read."""
+
+    def _flush_outbufs_below_high_watermark(self) -> None:
+        """Here waitress would wait. Instead, what is unread piles up in its temporary files."""
 
     def writable(self) -> bool:
+        if self.will_close and not self.requests:
+            with suppress(OSError):  # Or an idle client would be dropped only once it read again.
+                self.socket.shutdown(socket.SHUT_RDWR)
         if not super().writable():
             return False
+        # Waits for a thread that is sending, where waitress would poll it and starve it of the GIL.
         with self.outbuf_lock:
             return super().writable()
 
@@ -70,5 +113,6 @@ def create_server(listener: socket.socket) -> Any:
         ident="nehr",
         **options,
     )
-    server.channel_class = _PatientChannel
+    server.channel_class = _Channel
+    server.task_dispatcher = _Dispatcher(server.task_dispatcher)
     return server

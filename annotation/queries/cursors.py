@@ -7,6 +7,7 @@ from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any
 
+from django.core.exceptions import EmptyResultSet
 from django.db import Error, connection
 from django.db.models import QuerySet
 
@@ -41,9 +42,13 @@ def parsed(stored: str) -> Any:
 
 
 def _chunks(rows: QuerySet[Any, Any]) -> Iterator[list[Row]]:
+    try:
+        statement = rows.query.sql_with_params()
+    except EmptyResultSet:  # Django writes no SQL for a filter that nothing can match.
+        return
     cursor = connection.chunked_cursor()
     try:
-        cursor.execute(*rows.query.sql_with_params())
+        cursor.execute(*statement)
         yield from iter(lambda: cursor.fetchmany(500), [])
     finally:
         # An abandoned export's transaction, and with it the cursor, may have ended first.

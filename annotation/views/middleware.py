@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
 from annotation.database import OUTAGES, unavailable
+from annotation.queries.consistency import closing_cursors
 from annotation.views.errors import explain
 from pipeline.errors import NehrError
 
@@ -18,6 +19,11 @@ _CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
+
+
+def close_cursors(get_response: Handler) -> Handler:
+    """A thread keeps its connection for the next request, which must find nothing open on it."""
+    return closing_cursors()(get_response)
 
 
 def security_headers(get_response: Handler) -> Handler:

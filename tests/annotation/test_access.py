@@ -4,14 +4,16 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.test import Client
-from django.urls import URLResolver, get_resolver, reverse
+from django.urls import reverse
 
 from annotation.actions.tokens import create_token
 from annotation.actions.uploads import keep_upload
 from annotation.models import ApiToken
 from annotation.queries.access import as_member
+from annotation.server import LONG_ROUTES
 from tests.support.cast import client_of
 from tests.support.filled import fill
+from tests.support.routes import routes
 
 SITE_ADMIN = {"site_admin"}
 ADMIN = {"admin"} | SITE_ADMIN
@@ -126,11 +128,6 @@ ADMITTED = {
 ROW_IDS = {"document_id", "invitation_id", "user_id", "pk", "number", "name", "token"}
 
 
-def routes(resolver=None):
-    for entry in (resolver or get_resolver()).url_patterns:
-        yield from routes(entry) if isinstance(entry, URLResolver) else [entry]
-
-
 @pytest.fixture
 def address(study, cast):
     filled = fill(study, cast)
@@ -170,6 +167,11 @@ def is_admitted(user, method, path):
 
 def test_every_route_is_listed():
     assert sorted(str(route.name) for route in routes()) == sorted(ADMITTED)
+
+
+def test_long_routes_are_real_ones():
+    for method, name in (route.split() for group in LONG_ROUTES.values() for route in group):
+        assert method in " ".join(ADMITTED[name])
 
 
 @pytest.mark.parametrize("person", sorted(ANYONE))
