@@ -1,9 +1,9 @@
 """The models of one process, each loaded when it is first needed and then kept."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from pipeline.candidates import Checkpoint, Generator
 from pipeline.errors import ModelError
@@ -19,11 +19,22 @@ class ModelNotLoaded(ModelError):
     """No document is at fault: all that need this model would fail alike."""
 
 
+class Inference(NamedTuple):
+    """The probabilities that a premise entails a claim, and that it contradicts it."""
+
+    entailment: float
+    contradiction: float
+
+
 class Entailment(Protocol):
     name: str
     revision: str | None
 
     def score(self, source: str, summary: str, checkpoint: Checkpoint | None = None) -> float: ...
+
+    def infer(
+        self, pairs: Sequence[tuple[str, str]], checkpoint: Checkpoint | None = None
+    ) -> list[Inference]: ...
 
 
 class Models:
@@ -59,10 +70,10 @@ class Models:
 
         return self._get("ner", name, lambda: load_tagger(name, self.device))
 
-    def entailment(self, name: str) -> Entailment:
+    def entailment(self, name: str, role: str = "nli") -> Entailment:
         from pipeline.backends.entailment import EntailmentModel
 
-        return self._get("nli", name, lambda: EntailmentModel(name, self.device))
+        return self._get(role, name, lambda: EntailmentModel(name, self.device))
 
     def _get(self, role: str, key: object, load: Callable[[], Any]) -> Any:
         if role not in self._loaded or self._loaded[role][0] != key:

@@ -22,6 +22,15 @@ def test_a_short_pair_scores_as_in_stock_transformers(model, tiny):
     assert model.score("Omar saw Oslo.", "Priya saw Rome.") == pytest.approx(expected, abs=1e-5)
 
 
+def test_pairs_in_a_batch_are_judged_as_each_alone_is_by_stock_transformers(model, tiny):
+    classify = stock_pipeline("text-classification", tiny.nli, top_k=None, device="cpu")
+    pairs = [("Omar saw Oslo and Rome.", "Priya left."), ("Rome.", "Oslo."), ("Leeds won.", "No.")]
+
+    for (premise, claim), found in zip(pairs, model.infer(pairs), strict=True):
+        stock = {r["label"]: r["score"] for r in classify({"text": premise, "text_pair": claim})}
+        assert found == pytest.approx((stock["entailment"], stock["contradiction"]), abs=1e-5)
+
+
 def test_the_end_of_a_long_source_is_read(model):
     start = "a b " * 2 * MAX_TOKENS
     endings = ["Oslo Omar " * 20, "Rome Priya " * 20, "Leeds Alice " * 20, "Paris x " * 20]
