@@ -55,9 +55,9 @@ _CHOICES = {
 }
 _EVIDENCE_TITLES = {
     "match": "Match",
-    "spelling": "No match. Similar spelling",
-    "like_value": "No match. Like value",
-    "sentence": "No match. Closest sentence",
+    "spelling": "Similar spelling",
+    "like_value": "Like value",
+    "sentence": "Related sentence",
 }
 
 

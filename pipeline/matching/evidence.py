@@ -1,12 +1,9 @@
 """Where in the source an annotator should look to judge an entity."""
 
-import math
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import lru_cache
 from heapq import nlargest
 
 from rapidfuzz import process
@@ -17,18 +14,14 @@ from pipeline.languages import Language
 from pipeline.matching.lexicon import is_given_name
 from pipeline.matching.mention import Mention, read_mention, read_summary
 from pipeline.matching.passage import Passage
+from pipeline.matching.retrieval import Place, Sentences, Stems
 from pipeline.matching.source import Source
 from pipeline.quantities.values import Amount, Kind, Quantity
-from pipeline.sentences import split_sentences
 from pipeline.tokens import Span
 
 _MOST_SPELLINGS = 5
 _MOST_LIKE_VALUES = 5
-_MOST_SENTENCES = 3
 _LEAST_SIMILARITY = 0.7
-_STEM_LENGTH = 5
-
-Place = tuple[int, int]
 
 
 class EvidenceKind(StrEnum):
@@ -51,10 +44,12 @@ class Evidence:
 def find_evidence(source: Source, summary: str, entity: Entity) -> list[Evidence]:
     """Every match, best context first; or, if there is none, the places most worth a look.
 
+    After the matches come the other sentences that it takes to judge how the entity is used.
     Only a sentence can overlap another piece of evidence.
     """
-    sentences = source.passage.derived(_Sentences)
-    closeness = sentences.closeness(_sentence_around(summary, entity, source.language))
+    sentences = source.passage.derived(Sentences)
+    claim = _sentence_around(summary, entity, source.language)
+    closeness = sentences.closeness(claim)
 
     def context(place: Place) -> float:
         return closeness.get(sentences.at(place[0]), 0.0)
@@ -65,51 +60,27 @@ def find_evidence(source: Source, summary: str, entity: Entity) -> list[Evidence
         if match.source_start is not None and match.source_end is not None
     )
     if matches:
-        return _as(EvidenceKind.MATCH, sorted(matches, key=context, reverse=True))
+        shown = {sentences.at(start) for start, _ in matches}
+        others = (sentences.places[n] for n in sentences.covering(claim) if n not in shown)
+        return [
+            *_as(EvidenceKind.MATCH, sorted(matches, key=context, reverse=True)),
+            *_as(EvidenceKind.SENTENCE, others),
+        ]
 
     passage, mention = source.passage, read_mention(entity, summary, source.language)
     spellings = _best(_spellings(passage, mention), context, _MOST_SPELLINGS)
     values = _best(_like_values(passage, mention), context, _MOST_LIKE_VALUES)
     values = _apart([*spellings, *values])[len(spellings) :]
-    closest = nlargest(_MOST_SENTENCES, sorted(closeness), key=closeness.__getitem__)
     return [
         *_as(EvidenceKind.SPELLING, spellings),
         *_as(EvidenceKind.LIKE_VALUE, values),
-        *_as(EvidenceKind.SENTENCE, (sentences.places[number] for number in closest)),
+        *_as(EvidenceKind.SENTENCE, (sentences.places[number] for number in sentences.best(claim))),
     ]
 
 
-class _Sentences:
-    """A text's sentences, and which of them hold each word."""
-
-    def __init__(self, text: Passage) -> None:
-        self.places = split_sentences(text.text, text.language)
-        self._starts = [start for start, _ in self.places]
-        self._holding: dict[str, set[int]] = defaultdict(set)
-        self.stems: dict[int, set[str]] = defaultdict(set)
-        for token in text:
-            if not text.language.is_function_word(token.key):
-                number, stem = self.at(token.start), token.key[:_STEM_LENGTH]
-                self._holding[stem].add(number)
-                self.stems[number].add(stem)
-        self.closeness = lru_cache(maxsize=8)(self._closeness)
-
-    def at(self, offset: int) -> int:
-        return bisect_right(self._starts, offset) - 1
-
-    def _closeness(self, stems: frozenset[str]) -> dict[int, float]:
-        """For each sentence, the words that it shares, the rare ones counting most (IDF)."""
-        scores: dict[int, float] = defaultdict(float)
-        for stem in sorted(stems & self._holding.keys()):
-            weight = math.log(1 + len(self.places) / len(self._holding[stem]))
-            for number in self._holding[stem]:
-                scores[number] += weight
-        return dict(scores)
-
-
-def _sentence_around(summary: str, entity: Entity, language: Language) -> frozenset[str]:
-    sentences = read_summary(summary, language).derived(_Sentences)
-    return frozenset(sentences.stems.get(sentences.at(entity.start), ()))
+def _sentence_around(summary: str, entity: Entity, language: Language) -> Stems:
+    sentences = read_summary(summary, language).derived(Sentences)
+    return sentences.stems[sentences.at(entity.start)] if sentences.stems else Stems()
 
 
 def _as(kind: EvidenceKind, places: Iterable[Place]) -> list[Evidence]:

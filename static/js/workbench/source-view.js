@@ -173,7 +173,8 @@ export class SourceView {
       if (!this.#entry) return "";
       return this.#evidence ? "Nothing like it was found" : "Looking…";
     }
-    const title = place.title ?? settings.evidenceTitles[place.kind];
+    const verdict = this.#places.some(({ kind }) => kind === "match") ? "" : "No match. ";
+    const title = place.title ?? verdict + settings.evidenceTitles[place.kind];
     return `${title} · ${this.#index + 1} of ${this.#places.length}`;
   }
 }

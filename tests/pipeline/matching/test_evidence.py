@@ -73,6 +73,14 @@ def test_unmatched_entity_leads_to_the_sentence_closest_to_its_own():
     assert of_kind("sentence", found) == ["A storm closed the ferry terminal in Bergen on 9 April."]
 
 
+def test_matched_entity_also_leads_to_the_sentence_that_tells_of_its_deed():
+    found = evidence("Tomas Redgate opened the harbour.", "Tomas Redgate")
+    assert [(kind, text) for kind, text, _ in found] == [
+        ("match", "Tomas Redgate"),
+        ("sentence", "Ilse Varnholt opened the harbour in Bergen on 3 March."),
+    ]
+
+
 def test_unrelated_or_empty_source_gives_no_evidence():
     assert evidence("Oslo won.", "Oslo", "It rained.") == []
     assert evidence("Oslo won.", "Oslo", "") == []
