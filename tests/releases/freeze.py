@@ -10,6 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from benchmarks.synthetic import temporary_site
+from tests.releases.outputs import outputs
 
 # In plain SQL, so that what a later release must show doesn't rest on this one's export.
 _ANSWERS = """
@@ -36,7 +37,9 @@ def freeze(folder):
 
     study = load_demo()
     call_command("snapshot", study.slug, "kept")
-    folder.mkdir(exist_ok=True)
+    (folder / "outputs").mkdir(parents=True, exist_ok=True)
+    for name, output in outputs(study.slug):
+        (folder / "outputs" / f"{name}.gz").write_bytes(gzip.compress(output, mtime=0))
     (folder / "site.backup.gz").unlink(missing_ok=True)
     back_up(folder / "site.backup.gz").path.chmod(0o644)
     with connection.cursor() as cursor:
