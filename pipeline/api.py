@@ -8,7 +8,7 @@ from pipeline.errors import NehrError
 from pipeline.method import GivenSummary, Method, Selection
 from pipeline.models import Models
 from pipeline.nehr import ScoredSummary
-from pipeline.presets import DEFAULT_PRESET, get_preset
+from pipeline.presets import DEFAULT_PRESET, Preset, get_preset
 
 Span = tuple[int, int] | tuple[int, int, str]
 
@@ -21,6 +21,9 @@ def score(
     reference: str | None = None,
     ner: str | None = None,
     entailment: bool = False,
+    support: bool = False,
+    language: str | None = None,
+    terms: Iterable[str] = (),
     device: str = "auto",
 ) -> ScoredSummary:
     """Find a summary's entities, match each in the source, and measure NEHR.
@@ -31,8 +34,8 @@ def score(
     50.0
     """
     given = None if entities is None else tuple(_entity(summary, *span) for span in entities)
-    method = Method(get_preset().with_models(ner=ner), _models(device), entailment)
-    return method.score(source, [GivenSummary(summary, given)], reference)[0]
+    method = _method(get_preset().with_models(ner=ner), device, entailment, support, terms)
+    return method.score(source, [GivenSummary(summary, given)], reference, language)[0]
 
 
 def summarize(
@@ -44,11 +47,23 @@ def summarize(
     seed: int = 0,
     reference: str | None = None,
     entailment: bool = False,
+    support: bool = False,
+    language: str | None = None,
+    terms: Iterable[str] = (),
     device: str = "auto",
 ) -> Selection:
     """Generate and score candidates. The result's `chosen` is the pick of `min-nehr`."""
     settings = get_preset(preset).with_models(generator=generator, ner=ner)
-    return Method(settings, _models(device), entailment).summarize(source, seed, reference)
+    method = _method(settings, device, entailment, support, terms)
+    return method.summarize(source, seed, reference, language)
+
+
+def _method(
+    preset: Preset, device: str, entailment: bool, support: bool, terms: Iterable[str]
+) -> Method:
+    if isinstance(terms, str):
+        raise NehrError(f'Give the terms as a list, such as ["{terms}"].')
+    return Method(preset, _models(device), entailment, with_support=support, terms=tuple(terms))
 
 
 @cache

@@ -53,6 +53,8 @@ class Generation:
     source_tokens: int
     """Like `tokens_read`, it counts the prompt and special tokens around the source too."""
     tokens_read: int
+    least_tokens: int = 0
+    """The generator writes no summary shorter than this."""
 
     @property
     def truncated(self) -> bool:

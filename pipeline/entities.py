@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 QUANTITY_TYPES = ("DATE", "TIME", "MONEY", "PERCENT", "QUANTITY", "CARDINAL", "ORDINAL")
+TERM_TYPE = "TERM"
+"""For one of a study's own terms."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,13 +2,13 @@
 
 import hashlib
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from pipeline.candidates import Candidate, Checkpoint, Generator
 from pipeline.entities import Entity
 from pipeline.errors import NehrError
-from pipeline.languages import Language
+from pipeline.languages import detect_language, get_language, language_code
 from pipeline.matching import Source
 from pipeline.models import Entailment, Models
 from pipeline.nehr import ScoredSummary, score_entities
@@ -16,6 +16,8 @@ from pipeline.presets import Preset
 from pipeline.rouge import rouge
 from pipeline.selection import Selector, Standing, beams_of, select
 from pipeline.tagging import Tagger, find_entities
+
+_LEAST_WORDS_TO_DETECT = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +40,7 @@ class Selection:
     """One for each of the preset's decodings, in its order, repeats included."""
     source_tokens: int
     tokens_read: int
+    least_tokens: int = 0
 
     @property
     def truncated(self) -> bool:
@@ -45,13 +48,19 @@ class Selection:
 
     @property
     def notice(self) -> str:
-        """What a reader should be told of a source that was cut; otherwise empty."""
-        if not self.truncated:
-            return ""
-        return (
-            f"The generator read the first {self.tokens_read:,} of the source's "
-            f"{self.source_tokens:,} tokens. Entities were matched in all of it."
-        )
+        """What a reader should be told of a source that is too long or short; otherwise empty."""
+        if self.truncated:
+            return (
+                f"The generator read the first {self.tokens_read:,} of the source's "
+                f"{self.source_tokens:,} tokens. Entities were matched in all of it."
+            )
+        if self.source_tokens < self.least_tokens:
+            return (
+                f"The source has {self.source_tokens:,} tokens, and the generator always writes at "
+                f"least {self.least_tokens:,}. It has to invent or repeat the rest, and NEHR sees "
+                "only the entities in that."
+            )
+        return ""
 
     @property
     def chosen(self) -> ScoredCandidate:
@@ -101,14 +110,16 @@ class Method:
         _refuse_empty(source)
         indexed = Source(source, language)
         untagged = [summary.text for summary in summaries if summary.entities is None]
-        tagged = self._tag(untagged, indexed.language)
+        tagged = self._tag(untagged, indexed)
         scored = {}
         for given in dict.fromkeys(summaries):
             if self.checkpoint:
                 self.checkpoint()
             entities = tagged[given.text] if given.entities is None else given.entities
+            summary = score_entities(indexed, given.text, entities)
             scored[given] = replace(
-                score_entities(indexed, given.text, entities),
+                summary,
+                notices=(*summary.notices, *self._language_notices(indexed, given)),
                 rouge=rouge(reference, given.text) if reference and reference.strip() else None,
                 entailment=self._entailment(source, given.text),
             )
@@ -118,7 +129,8 @@ class Method:
         self, source: str, seed: int = 0, reference: str | None = None, language: str | None = None
     ) -> Selection:
         _refuse_empty(source)
-        self.load(tagger=True)
+        language = language or detect_language(source)
+        self.load(tagger=True, languages=[language_code(language)])
         generation = self._generator().generate(
             source, self.preset.decodings, document_seed(seed, source), self.checkpoint
         )
@@ -130,7 +142,8 @@ class Method:
             ScoredCandidate(*pair, tuple(name for name, pick in picks.items() if pick == position))
             for position, pair in enumerate(pairs)
         )
-        return Selection(tuple(candidates), generation.source_tokens, generation.tokens_read)
+        lengths = generation.source_tokens, generation.tokens_read, generation.least_tokens
+        return Selection(tuple(candidates), *lengths)
 
     def _standing(self, candidate: Candidate, summary: ScoredSummary) -> Standing:
         return Standing(
@@ -143,8 +156,25 @@ class Method:
             support=summary.support,
         )
 
-    def _tag(self, texts: list[str], language: Language) -> dict[str, list[Entity]]:
-        return find_entities(self._tagger(), texts, language, self.checkpoint) if texts else {}
+    def _tag(self, texts: list[str], source: Source) -> dict[str, list[Entity]]:
+        if not texts:
+            return {}
+        tagger = self._tagger(source.language.code)
+        return find_entities(tagger, texts, source, self.checkpoint, self.terms)
+
+    def _language_notices(self, source: Source, summary: GivenSummary) -> Iterator[str]:
+        language = source.language
+        if summary.entities is None and language.code not in ("en", *self.preset.ner_by_language):
+            yield (
+                f"The preset names no tagger for {language.name}, so {self.preset.ner} was used. "
+                "Unless it knows that language, it misses names and takes other words for them."
+            )
+        is_long = len(summary.text.split()) >= _LEAST_WORDS_TO_DETECT
+        if is_long and (its := get_language(detect_language(summary.text))) is not language:
+            yield (
+                f"The summary seems to be in {its.name}, and was read as {language.name}, like its "
+                "source. Names and quantities that were translated may be left unmatched."
+            )
 
     def _entailment(self, source: str, summary: str) -> float | None:
         if not self.with_entailment:
@@ -156,7 +186,7 @@ class Method:
         self.used["generator"] = model
         return model
 
-    def _tagger(self, language: str = "en") -> Tagger:
+    def _tagger(self, language: str) -> Tagger:
         self.used["ner"] = model = self.models.tagger(self.preset.tagger(language))
         return model
 

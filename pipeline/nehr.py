@@ -64,6 +64,16 @@ def score_entities(
     from pipeline.matching import Source
 
     indexed = Source(source) if isinstance(source, str) else source
-    return ScoredSummary(
-        summary, tuple(MatchedEntity(entity, indexed.match(entity, summary)) for entity in entities)
-    )
+    matched = tuple(MatchedEntity(entity, indexed.match(entity, summary)) for entity in entities)
+    language, notices = indexed.language, []
+    if not language.has_rules:
+        notices.append(
+            f"There are no rules for {language.name}. Its number words, dates and other forms of "
+            "names may be missed or left unmatched, so NEHR can't be trusted."
+        )
+    if indexed.with_capitals(summary) != summary:
+        notices.append(
+            "The summary's names had no capitals to tell them by. Their case was restored from "
+            "the source and a dictionary, and some may have been missed."
+        )
+    return ScoredSummary(summary, matched, language=language.code, notices=tuple(notices))

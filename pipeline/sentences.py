@@ -3,10 +3,12 @@
 import re
 
 from pipeline.languages import Language
+from pipeline.markup import PARAGRAPH_END, SENTENCE_TOKEN
 from pipeline.tokens import is_ordinal_point
 
 # A possible end of a sentence, or a line break.
 _BREAK = re.compile(r"""(?<![.!?…])(?P<stop>[.!?…]++["'”’»)\]]*+)(?=\s|[A-Z][a-z])|\n|\u2029""")
+_END_MARKS = re.compile(SENTENCE_TOKEN)
 _WORD_BEFORE = re.compile(r"[^\W_]+\Z")
 _NEXT = re.compile(r"""\s{0,200}(?P<quote>["'“‘«(\[`]{0,3})(?P<word>\w{0,20})""")
 _NEW_BLOCK = re.compile(r"[ \t\r]{0,200}(?:\n|[-*•#]+\s|\d{1,2}[.)]\s)")
@@ -14,12 +16,13 @@ _LIST_NUMBER = re.compile(r"(?:\A|\n)[ \t]*\d{1,2}\Z")
 
 
 def split_sentences(text: str, language: Language) -> list[tuple[int, int]]:
-    """The start and end of each sentence. Only white space lies outside them.
+    """The start and end of each sentence. Outside them lie only spaces and tokens such as <n>.
 
     >>> from pipeline.languages import get_language
     >>> split_sentences("Dr. Holm paid $2.5m. She left.", get_language("en"))
     [(0, 20), (21, 30)]
     """
+    text = _END_MARKS.sub(lambda mark: PARAGRAPH_END * len(mark[0]), text)
     has_capitals = text != text.lower()
     cuts = [
         found.end()

@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
 from pipeline.languages import Language
+from pipeline.markup import PARAGRAPH_END, Plain
 
 _INVISIBLE = "\u00ad\u200b-\u200f\u2060\ufeff"
 _ACCENTS = "\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff"
@@ -18,6 +19,7 @@ _APOSTROPHE = f"[{_APOSTROPHES}]"
 _LETTER = rf"[^\W\d_ʼ{_FRACTIONS}{_UNSPACED_SCRIPTS}]"
 _GROUPING = "\u2009\u202f\u00a0 '’"
 _POINT_NUMBER = r"""
+    (?<!\d,) \d{1,3},\d\d? (?!,?\d) |                         # A stray decimal comma: 2,5%.
     \d++ (?: [.:]\d++ | [,\u2009\u202f]\d{3}(?!\d) | ,\d\d(?=,\d{3}) | [\ \u00a0]000(?!\d) )*+
     """
 _GROUPED = rf"[1-9]\d{{0,2}} (?: (?:\.\d{{3}}(?!\d))++ | (?:[{_GROUPING}]\d{{3}}(?!\d))++ )"
@@ -28,9 +30,10 @@ _COMMA_NUMBER = rf"""
     | (?<=\d)\.(?:[ºª]s?|er\b|ᵉʳ)                            # The end of 3.º
     """
 _IS_GROUPED = re.compile(rf"(?P<whole>{_GROUPED}) (?:[.,](?P<decimals>\d+))?", re.VERBOSE)
+_IS_DECIMAL = re.compile(r"\d+,\d\d?")
 _KEY_TYPOGRAPHY = str.maketrans("’‘ʼ`´−\u2009\u202f\u00a0", "'''''-,,,")
 _IS_INVISIBLE = re.compile(f"[{_INVISIBLE}]")
-_SILENT = re.compile(rf"""[{_INVISIBLE}"“”„«»*_Â™®]|{_APOSTROPHE}""")
+_SILENT = re.compile(rf"""[{_INVISIBLE}"“”„«»*_™®]|{_APOSTROPHE}""")
 _DASHES = re.compile("[-‐‑‒–—―−]{1,2}")
 _BEFORE_POINT = re.compile(r"(?:(?P<word>\w+)\s+|\A|[^\w.,:])\d{1,3}\Z")
 _AFTER_POINT = re.compile(r"\.(?P<sign>[-–/,]?)[^\S\n]*(?P<word>\w*)")
@@ -87,10 +90,14 @@ class Tokens:
     def __init__(self, text: str, language: Language) -> None:
         self.text = text
         self.language = language
-        self._tokens = list(_tokenize(text, language))
+        plain = Plain(text)
+        self._tokens = list(_tokenize(plain.text, language))
+        if plain.has_moved:
+            self._tokens = [_in_original(token, plain) for token in self._tokens]
         self._count = len(self._tokens)
         self.keys = [token.key for token in self._tokens]
         # In a text that is all or nearly all in one case, a capital or its absence says nothing.
+        text = plain.text
         self.is_cased = text != text.upper() and 1000 * sum(map(str.isupper, text)) > len(text)
 
     def __len__(self) -> int:
@@ -204,7 +211,7 @@ def _pattern(language: Language) -> re.Pattern[str]:
     return re.compile(
         rf"""
           (?=\S)(?:                                          # Spares each space all the choices.
-          (?<!\d0){clitic} | Â(?=£) | -[LR][RS]B-            # Left in the gap, as punctuation is.
+          (?<!\d0){clitic}                                   # Left in the gap, as punctuation is.
         | (?P<token>
             [A-Za-z]++(?=[\ ,])                              # Most words.
           | [A-Z]\.(?:\ ?[A-Z]\.)++ (?:[A-Z]\b)?             # U.S., J. K.
@@ -246,12 +253,17 @@ def _tokenize(text: str, language: Language) -> Iterator[Token]:
         yield make(Token, (word, previous, start, end, gap))
 
 
+def _in_original(token: Token, plain: Plain) -> Token:
+    start, end = plain.original_span(token.start, token.end)
+    return token._replace(start=start, end=end)
+
+
 def _key(word: str, language: Language) -> str:
     if word[0] == "." and word[1:].isdecimal():
         return f"0{word}"
     if word[-1] in _APOSTROPHES:
         return language.meanings("elisions").get(word[:-1].casefold(), word)
-    if word[0].isdecimal() and language.has("decimal_comma"):
+    if word[0].isdecimal() and (language.has("decimal_comma") or _IS_DECIMAL.fullmatch(word)):
         word = _with_decimal_point(word)
     word = _IS_INVISIBLE.sub("", word).translate(_KEY_TYPOGRAPHY)
     key = unicodedata.normalize("NFKC", word).casefold()
@@ -280,10 +292,10 @@ def _is_abbreviation(key: str, language: Language) -> bool:
 
 @lru_cache(maxsize=1024)
 def _punctuation(between: str) -> Gap:
-    if between in ("'", "’", "Â") or not between:
+    if between in ("'", "’") or not between:
         return Gap.NONE
     marks = "".join(_SILENT.sub("", between).split())
-    if between.count("\n") > 1:
+    if between.count("\n") > 1 or PARAGRAPH_END in between:
         return Gap.STOP
     if _DASHES.fullmatch(marks):
         return Gap.HYPHEN if len(between) == 1 and between not in "—―" else Gap.DASH

@@ -15,7 +15,7 @@ from pipeline.backends.devices import choose_dtype
 from pipeline.backends.generators import load_generator
 from pipeline.backends.taggers import load_tagger
 from pipeline.candidates import DEFAULT_BEAMS, Decoding
-from pipeline.languages import get_language
+from pipeline.matching import Source
 from pipeline.tagging import find_entities
 
 TEMPERATURE, TOP_K, TOP_P = 0.7, 50, 0.85
@@ -49,9 +49,7 @@ def nehr(setup: Setup) -> Contender:
         texts[:] = [candidate.text for candidate in candidates]
         return sum(candidate.token_count for candidate in candidates)
 
-    return Contender(
-        generate, lambda: find_entities(tagger, texts, get_language("en")) if tagger else None
-    )
+    return Contender(generate, lambda: find_entities(tagger, texts, Source("")) if tagger else None)
 
 
 def transformers(setup: Setup) -> Contender:

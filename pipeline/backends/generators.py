@@ -14,7 +14,11 @@ from pipeline.backends.decoding.bart.network import Reader, Writer
 from pipeline.backends.decoding.bart.rules import Rules
 from pipeline.backends.decoding.batching import decode_in_batches
 from pipeline.backends.decoding.interface import Decoder, Hypothesis, Request
-from pipeline.backends.decoding.lengths import max_input_tokens, settle_generation_config
+from pipeline.backends.decoding.lengths import (
+    max_input_tokens,
+    min_new_tokens,
+    settle_generation_config,
+)
 from pipeline.backends.decoding.stock import StockDecoder
 from pipeline.backends.devices import choose_dtype
 from pipeline.backends.loading import load_pretrained, load_weights, loading, revision_of
@@ -39,6 +43,7 @@ def load_generator(name: str, device: torch.device, prompt: str | None = None) -
         model = load_weights(loader, name, dtype=dtype)
         revision = revision_of(model)
         settle_generation_config(model, tokenizer)
+        least_tokens = min_new_tokens(model)
         template = Prompt(prompt, config, tokenizer, max_input_tokens(model, tokenizer))
         decoder: Decoder
         if can_tune(model):
@@ -51,7 +56,7 @@ def load_generator(name: str, device: torch.device, prompt: str | None = None) -
             decoder = BartDecoder(reader, writer, rules)
         else:
             decoder = StockDecoder(model.to(device))
-        return TransformersGenerator(name, revision, tokenizer, template, decoder)
+        return TransformersGenerator(name, revision, tokenizer, template, decoder, least_tokens)
 
 
 @dataclass
@@ -61,6 +66,7 @@ class TransformersGenerator:
     tokenizer: Any
     prompt: Prompt
     decoder: Decoder
+    least_tokens: int = 0
 
     def generate(
         self,
@@ -78,6 +84,7 @@ class TransformersGenerator:
             candidates=tuple(map(self._candidate, decodings, hypotheses)),
             source_tokens=given.uncut_length,
             tokens_read=len(given.ids),
+            least_tokens=self.least_tokens,
         )
 
     def _decode(

@@ -35,6 +35,11 @@ class Language:
         """Whether it has a habit such as decimal_comma."""
         return trait in self.words("traits")
 
+    @property
+    def has_dictionary(self) -> bool:
+        """If not, no word is known to be a common one."""
+        return bool(self._dictionary("common_words"))
+
     def is_common_word(self, key: str) -> bool:
         return key in self._dictionary("common_words")
 

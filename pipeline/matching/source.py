@@ -1,10 +1,12 @@
 """A source, and the match of an entity in it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from pipeline.entities import Entity, Match, MatchKind
 from pipeline.languages import Language, detect_language, get_language
+from pipeline.matching.casing import restore_case
 from pipeline.matching.mention import Mention, read_mention
 from pipeline.matching.passage import Passage
 from pipeline.matching.phrases import find_phrase
@@ -27,6 +29,7 @@ class Source:
     def __init__(self, text: str, language: str | None = None) -> None:
         self.text = text
         self._code = language
+        self._restored: dict[str, str] = {}
 
     @cached_property
     def language(self) -> Language:
@@ -35,6 +38,12 @@ class Source:
     @cached_property
     def passage(self) -> Passage:
         return Passage(self.text, self.language)
+
+    def with_capitals(self, summary: str) -> str:
+        """The summary as it is read: if it has no capitals, with those of its names restored."""
+        if summary not in self._restored:
+            self._restored[summary] = restore_case(summary, self.passage)
+        return self._restored[summary]
 
     def match(self, entity: Entity, summary: str = "") -> Match:
         """The first exact match, or else the first variation.
@@ -46,6 +55,9 @@ class Source:
 
     def matches(self, entity: Entity, summary: str = "") -> Iterator[Match]:
         """Every match, the exact ones first. Those of different rules may overlap."""
+        if summary[entity.start : entity.end] == entity.text:
+            summary = self.with_capitals(summary)
+            entity = replace(entity, text=summary[entity.start : entity.end])
         mention = read_mention(entity, summary, self.language)
         if not mention.words:
             yield from self._literal(entity.text.strip())

@@ -1,9 +1,8 @@
 """Quantities as entities, with the types and spans of OntoNotes."""
 
-import re
-
 from pipeline.entities import Entity
 from pipeline.languages import Language
+from pipeline.quantities.idle import idle_numbers
 from pipeline.quantities.reading import read_quantities
 from pipeline.quantities.values import Kind, Link, Quantity
 from pipeline.tokens import Gap, Span, Tokens
@@ -19,7 +18,6 @@ _TYPES = {
     Kind.DATE: "DATE",
     Kind.TIME: "TIME",
 }
-_LIST_NUMBER = re.compile(r"(?:\A|\n|:\s)[ \t*(]*(?P<number>\d{1,2})[.)]\s")
 
 
 def find_quantities(text: str, language: Language) -> list[Entity]:
@@ -31,14 +29,14 @@ def find_quantities(text: str, language: Language) -> list[Entity]:
     [('More than 400', 'CARDINAL'), ('3 May', 'DATE')]
     """
     tokens = Tokens(text, language)
-    list_numbers = {found.start("number") for found in _LIST_NUMBER.finditer(text)}
+    idle = idle_numbers(tokens)
     entities = []
     for group in _groups(tokens, read_quantities(tokens)):
         span = Span(group[0].span.first, group[-1].span.end)
         if tokens.follows(span.first, "between") and group[-1].link is Link.WORD:
             span = Span(span.first - 1, span.end)
         start, end = tokens.offsets(span)
-        if start not in list_numbers and (len(group) > 1 or _is_entity(tokens, group[0])):
+        if len(group) > 1 or (span.first not in idle and _is_entity(tokens, group[0])):
             entities.append(Entity(text[start:end], start, end, _type(tokens, group[-1])))
     return entities
 
@@ -77,15 +75,8 @@ def _is_entity(tokens: Tokens, quantity: Quantity) -> bool:
         # Not the digits of COVID-19 or 3D.
         in_name = tokens[first].gap is Gap.HYPHEN and tokens[first - 1].is_capitalised
         return not in_name and not tokens.attached(end).isalpha()
-    if end - first > 1:
-        return True
-    if {f"{before} {key}", f"{key} {tokens.continuing(end)}"} & tokens.language.words("idioms"):
-        return False
     in_name = bool(before) and tokens.is_cased and tokens[first].is_capitalised  # League One.
-    is_pronoun = tokens.follows(first, "before_pronoun_one") or tokens.continues_with(
-        end, "after_pronoun_one"
-    )
-    return not in_name and not (key in tokens.language.words("one") and is_pronoun)
+    return end - first > 1 or not in_name
 
 
 def _is_rate(tokens: Tokens, index: int) -> bool:

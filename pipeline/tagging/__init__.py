@@ -1,14 +1,21 @@
 """Finding a summary's entities: a model's tags, and rules for the quantities that it lacks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Protocol
 
 from pipeline.candidates import Checkpoint
-from pipeline.entities import Entity
+from pipeline.entities import QUANTITY_TYPES, Entity
 from pipeline.languages import Language
+from pipeline.matching import Source
+from pipeline.matching.passage import Passage
+from pipeline.prose import blanked, headings
 from pipeline.quantities import find_quantities
+from pipeline.quantities.idle import idle_numbers
 from pipeline.sentences import split_sentences
+from pipeline.tagging.capitals import without_common_opener, without_heading_capitals
 from pipeline.tagging.legible import Legible
+from pipeline.tagging.terms import find_terms
 
 _ONTONOTES_NAMES = {
     "PER": "PERSON",
@@ -33,21 +40,58 @@ class Tagger(Protocol):
 def find_entities(
     tagger: Tagger,
     summaries: Iterable[str],
-    language: Language,
+    source: Source,
     checkpoint: Checkpoint | None = None,
+    terms: tuple[str, ...] = (),
 ) -> dict[str, list[Entity]]:
-    """The entities of each distinct summary. Each distinct sentence is tagged once."""
-    sentences = {summary: _sentences(summary, language) for summary in dict.fromkeys(summaries)}
+    """The entities of each distinct summary. Each distinct sentence is tagged once.
+
+    The source is asked only which words are names and which are common words.
+    """
+    claims = {summary: _claims(summary, source) for summary in dict.fromkeys(summaries)}
+    sentences = {summary: _sentences(text) for summary, text in claims.items()}
     distinct = list(dict.fromkeys(part.text for parts in sentences.values() for part in parts))
     tags = dict(zip(distinct, tagger.tag(distinct, checkpoint), strict=True))
     known_types = {_ontonotes_name(name) for name in tagger.types}
+    # Some taggers list DATE among their labels, and were never taught it.
+    known_types &= {*QUANTITY_TYPES} if "CARDINAL" in known_types else set()
     found = {}
-    for summary, parts in sentences.items():
-        names = [_in_summary(summary, part, tag) for part in parts for tag in tags[part.text]]
-        quantities = [q for q in find_quantities(summary, language) if q.type not in known_types]
-        names = [name for name in names if not _is_article(name.text, language)]
-        found[summary] = _without_overlaps(names + quantities)
+    for summary, text in claims.items():
+        tagged = [
+            _in_text(text.text, part, tag) for part in sentences[summary] for tag in tags[part.text]
+        ]
+        quantities = find_quantities(text.text, text.language)
+        entities = [
+            *find_terms(text, terms),
+            *_without_idle_words(tagged, text, source),
+            *(quantity for quantity in quantities if quantity.type not in known_types),
+        ]
+        found[summary] = [
+            replace(entity, text=summary[entity.start : entity.end])
+            for entity in _without_overlaps(entities)
+        ]
     return found
+
+
+def _claims(summary: str, source: Source) -> Passage:
+    """What the summary says of the source, at the same offsets, with capitals only on names."""
+    language = source.language
+    text = Passage(blanked(source.with_capitals(summary), language.code), language)
+    if styled := headings(summary):
+        return Passage(without_heading_capitals(text, styled, source.passage), language)
+    return text
+
+
+def _without_idle_words(tagged: list[Entity], text: Passage, source: Source) -> Iterator[Entity]:
+    idle = {text[index].start for index in idle_numbers(text)}
+    for entity in tagged:
+        if entity.type in QUANTITY_TYPES:
+            if entity.start not in idle:
+                yield entity
+        elif not _is_article(entity.text, text.language) and (
+            name := without_common_opener(entity, text, source.passage)
+        ):
+            yield name
 
 
 def _is_article(text: str, language: Language) -> bool:
@@ -55,14 +99,14 @@ def _is_article(text: str, language: Language) -> bool:
     return not text.isupper() and text.lower() in language.words("definite_articles")
 
 
-def _sentences(summary: str, language: Language) -> list[Legible]:
-    parts = (Legible.of(summary, start, end) for start, end in split_sentences(summary, language))
+def _sentences(text: Passage) -> list[Legible]:
+    parts = (Legible.of(text.text, *span) for span in split_sentences(text.text, text.language))
     return [part for part in parts if part.text]
 
 
-def _in_summary(summary: str, sentence: Legible, tag: Entity) -> Entity:
+def _in_text(text: str, sentence: Legible, tag: Entity) -> Entity:
     start, end = sentence.original_span(tag.start, tag.end)
-    return Entity(summary[start:end], start, end, _ontonotes_name(tag.type))
+    return Entity(text[start:end], start, end, _ontonotes_name(tag.type))
 
 
 def _ontonotes_name(name: str) -> str:

@@ -1,17 +1,16 @@
 """A copy of a text that models can read, which remembers where each character came from."""
 
-import re
 import unicodedata
 from dataclasses import dataclass
 
+from pipeline.markup import Plain
+
 _VARIATION_SELECTORS = range(0xFE00, 0xFE10)
-_BRACKET_CODE = re.compile(r"-([LR])[RSC]B-")
-_MISREAD_SIGN = re.compile("Â(?=[\xa0-\xbf])")  # UTF-8 read as Latin-1: Â£.
 
 
 @dataclass(frozen=True, slots=True)
 class Legible:
-    """Invisible characters dropped, accents composed, and any spacing made one space.
+    """Markup and invisible characters dropped, accents composed, and any spacing made one space.
 
     flair deletes some of those itself, which would shift its offsets, and a subword tokenizer
     reads a name that holds one as another word.
@@ -25,19 +24,18 @@ class Legible:
     def of(cls, original: str, start: int, end: int) -> "Legible":
         chars: list[str] = []
         origins: list[tuple[int, int]] = []
-        # Tokenised corpora write "(" as -LRB-, which taggers take for an organisation.
-        part = _BRACKET_CODE.sub(lambda code: "()"[code[1] == "R"].center(5), original[start:end])
-        part = _MISREAD_SIGN.sub(" ", part)
-        for position, char in enumerate(map(_readable, part), start):
+        plain = Plain(original[start:end])
+        for position, char in enumerate(map(_readable, plain.text)):
+            first, last = (start + offset for offset in plain.original_span(position, position + 1))
             if not char or (char == " " and (not chars or chars[-1] == " ")):
                 continue
             if chars and unicodedata.combining(char):
                 composed = unicodedata.normalize("NFC", chars[-1] + char)
                 if len(composed) == 1:
-                    chars[-1], origins[-1] = composed, (origins[-1][0], position + 1)
+                    chars[-1], origins[-1] = composed, (origins[-1][0], last)
                     continue
             chars.append(char)
-            origins.append((position, position + 1))
+            origins.append((first, last))
         text = "".join(chars).rstrip(" ")
         return cls(text, tuple(origins[: len(text)]))
 

@@ -45,6 +45,12 @@ def max_new_tokens(settings: Any) -> int:
     return settings.max_new_tokens or settings.max_length - 1
 
 
+def min_new_tokens(model: Any) -> int:
+    settings = model.generation_config
+    # A chat model's `min_length` counts the prompt.
+    return settings.min_new_tokens or (model.config.is_encoder_decoder and settings.min_length) or 0
+
+
 def end_tokens(settings: Any) -> tuple[int, ...]:
     return as_tokens(settings.eos_token_id)
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from pipeline.backends.taggers import load_tagger
 from pipeline.errors import ModelError
-from pipeline.languages import get_language
+from pipeline.matching import Source
 from pipeline.tagging import find_entities
 from tests.support.tiny_tagger import (
     MAX_TOKENS,
@@ -37,12 +37,12 @@ def tagger(request, tiny, tmp_path_factory):
 def tags(tagger, summary):
     return [
         (entity.text, entity.type)
-        for entity in find_entities(tagger, [summary], get_language("en"))[summary]
+        for entity in find_entities(tagger, [summary], Source(""))[summary]
     ]
 
 
 def assert_offsets_hold(tagger):
-    found = find_entities(tagger, [case["summary"] for case in OFFSET_CASES], get_language("en"))
+    found = find_entities(tagger, [case["summary"] for case in OFFSET_CASES], Source(""))
     for case in OFFSET_CASES:
         spans = [(e.start, e.end) for e in found[case["summary"]] if e.type != "DATE"]
         assert spans == [(e["start"], e["end"]) for e in case["entities"]], case["id"]
@@ -81,7 +81,7 @@ def test_no_text_breaks_a_span(tagger, pieces):
     summary = "".join(pieces)
 
     end = 0
-    for entity in find_entities(tagger, [summary], get_language("en"))[summary]:
+    for entity in find_entities(tagger, [summary], Source(""))[summary]:
         assert end <= entity.start < entity.end
         assert summary[entity.start : entity.end] == entity.text
         end = entity.end
@@ -92,19 +92,17 @@ def test_one_candidate_never_changes_anothers_tags(backend, tmp_path):
     erratic = load(backend, build_erratic_tagger(tmp_path / "bert"), tmp_path)
     summaries = ["Omar saw Oslo a b.", "Rome met Priya c. Leeds d e f g Alice.", "Paris h Holm."]
 
-    together = find_entities(erratic, summaries, get_language("en"))
+    together = find_entities(erratic, summaries, Source(""))
 
     assert all(together.values())
-    assert together == {s: find_entities(erratic, [s], get_language("en"))[s] for s in summaries}
+    assert together == {s: find_entities(erratic, [s], Source(""))[s] for s in summaries}
 
 
 def test_repeated_candidates_and_sentences_are_tagged_once(tagger, monkeypatch):
     asked, tag = [], tagger.tag
     monkeypatch.setattr(tagger, "tag", lambda texts, _: asked.extend(texts) or tag(texts))
 
-    found = find_entities(
-        tagger, ["Omar won. Oslo lost.", "Oslo lost.", "Oslo lost."], get_language("en")
-    )
+    found = find_entities(tagger, ["Omar won. Oslo lost.", "Oslo lost.", "Oslo lost."], Source(""))
 
     assert asked == ["Omar won.", "Oslo lost."]
     assert [entity.start for entity in found["Omar won. Oslo lost."]] == [0, 10]

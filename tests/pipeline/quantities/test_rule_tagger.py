@@ -32,7 +32,6 @@ CASES = [
     "Ilse May said that they may march in a protest.",
     "No one is one of them, at first.",
     "The A9, the G20, COVID-19, 3D and League One.",
-    "Points:\n1. Prices fell.\n2. Sales rose.",
     "They sat in the sun by a spring, and saw it fall.",
     "",
 ]

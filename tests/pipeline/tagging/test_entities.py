@@ -1,7 +1,7 @@
 import re
 
 from pipeline.entities import Entity
-from pipeline.languages import get_language
+from pipeline.matching import Source
 from pipeline.tagging import find_entities
 
 
@@ -19,5 +19,5 @@ class CapitalsTagger:
 
 def test_article_parted_from_its_name_is_no_entity():
     summary = "The Millers met Bush in Reading."
-    found = find_entities(CapitalsTagger(), [summary], get_language("en"))[summary]
+    found = find_entities(CapitalsTagger(), [summary], Source(""))[summary]
     assert [entity.text for entity in found] == ["Millers", "Bush", "Reading"]

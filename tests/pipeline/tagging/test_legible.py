@@ -6,5 +6,5 @@ def test_a_span_of_the_copy_leads_back_to_the_original():
 
     copy = Legible.of(original, 5, len(original))
 
-    assert copy.text == "Ada ( José )"
-    assert original[slice(*copy.original_span(6, 10))] == "Jose\u0301"
+    assert copy.text == "Ada (José)"
+    assert original[slice(*copy.original_span(5, 9))] == "Jose\u0301"
