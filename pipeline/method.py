@@ -15,6 +15,7 @@ from pipeline.nehr import ScoredSummary, score_entities
 from pipeline.presets import Preset
 from pipeline.rouge import rouge
 from pipeline.selection import Selector, Standing, beams_of, select
+from pipeline.support import add_support
 from pipeline.tagging import Tagger, find_entities
 
 _LEAST_WORDS_TO_DETECT = 20
@@ -92,8 +93,11 @@ class Method:
         self, *, tagger: bool, generator: bool = False, languages: Iterable[str] = ("en",)
     ) -> None:
         """Load models ahead, so that a missing one fails now and not after minutes of work."""
-        for language in languages if tagger else ():
-            self._tagger(language)
+        for language in languages:
+            if tagger:
+                self._tagger(language)
+            if self.with_support:
+                self._support_model(language)
         if self.with_entailment:
             self._entailment_model()
         if generator:
@@ -123,6 +127,10 @@ class Method:
                 rouge=rouge(reference, given.text) if reference and reference.strip() else None,
                 entailment=self._entailment(source, given.text),
             )
+        if self.with_support and scored:
+            model = self._support_model(indexed.language.code)
+            supported = add_support(model, indexed, list(scored.values()), self.checkpoint)
+            scored = dict(zip(scored, supported, strict=True))
         return [scored[given] for given in summaries]
 
     def summarize(
@@ -192,6 +200,11 @@ class Method:
 
     def _entailment_model(self) -> Entailment:
         self.used["nli"] = model = self.models.entailment(self.preset.nli)
+        return model
+
+    def _support_model(self, language: str) -> Entailment:
+        name = self.preset.support_model(language)
+        self.used["support_nli"] = model = self.models.entailment(name, "support_nli")
         return model
 
 

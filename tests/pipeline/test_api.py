@@ -43,10 +43,12 @@ def test_an_entity_outside_its_summary_is_refused():
 
 
 def test_summarize_gives_every_selector_one_pick(tiny_preset):
-    selection = summarize(SOURCE, preset="tiny", reference="Omar saw farms.", entailment=True)
+    selection = summarize(
+        SOURCE, preset="tiny", reference="Omar saw farms.", entailment=True, support=True
+    )
 
     picks = [selector for candidate in selection.candidates for selector in candidate.selected_by]
-    assert sorted(picks) == sorted(set(Selector) - {Selector.SUPPORT})
+    assert sorted(picks) == sorted(Selector)
     assert len(selection.candidates) == 12
     assert selection.chosen.summary.nehr == min(c.summary.nehr for c in selection.candidates)
 

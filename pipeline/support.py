@@ -1,0 +1,165 @@
+"""Support: whether the source bears out each sentence of a summary."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from pipeline.candidates import Checkpoint
+from pipeline.entities import MatchedEntity, MatchKind
+from pipeline.matching import Source
+from pipeline.matching.passage import Passage
+from pipeline.matching.retrieval import Place, Sentences, Stems
+from pipeline.models import Entailment, Inference
+from pipeline.nehr import ScoredSummary
+from pipeline.prose import blanked, headings
+from pipeline.tagging.legible import Legible
+
+
+class Signals(NamedTuple):
+    """What is known of one sentence."""
+
+    entailment: float
+    """Log-odds."""
+    contradiction: float
+    """Log-odds."""
+    new_words: float
+    """The share of its words that the source lacks."""
+    flagged: float
+    """1 if it has an entity with no match."""
+
+
+@dataclass(frozen=True, slots=True)
+class Weights:
+    """A logistic regression from a sentence's signals to its support."""
+
+    intercept: float
+    slopes: Signals
+
+    def support(self, signals: Signals) -> float:
+        terms = (slope * signal for slope, signal in zip(self.slopes, signals, strict=True))
+        return 1 / (1 + math.exp(-self.intercept - sum(terms)))
+
+
+WEIGHTS = Weights(2.0, Signals(0.25, -0.1, -1.5, -1.2))
+"""Fitted by `python -m benchmarks.support`, which prints them."""
+
+NOTHING_TO_CHECK = "The summary has no sentence to check, so it has no support score."
+FITTED_ON_ENGLISH = (
+    "Support's weights were fitted on English summaries. "
+    "How well it works in {language} has not been measured."
+)
+
+_DOUBTFUL = 0.2
+"""Below this entailment, a sentence is checked again with more of the source."""
+_COPIED = Inference(entailment=0.998, contradiction=0.001)
+_LEAST_CHANCE = 0.001
+
+
+@dataclass(frozen=True, slots=True)
+class _Claim:
+    text: str
+    stems: Stems
+
+
+def add_support(
+    model: Entailment,
+    source: Source,
+    summaries: Sequence[ScoredSummary],
+    checkpoint: Checkpoint | None = None,
+) -> list[ScoredSummary]:
+    """The same summaries, with their support and that of their entities."""
+    notices: tuple[str, ...] = ()
+    if source.language.code != "en":
+        notices = (FITTED_ON_ENGLISH.format(language=source.language.name),)
+    supported = []
+    signals = read_signals(model, source, summaries, checkpoint)
+    for summary, sentences in zip(summaries, signals, strict=True):
+        supports = {place: WEIGHTS.support(each) for place, each in sentences.items()}
+        entities = tuple(
+            replace(each, support=_least(v for p, v in supports.items() if _overlaps(each, p)))
+            for each in summary.entities
+        )
+        told = summary.notices + (notices if supports else (NOTHING_TO_CHECK,))
+        least = _least(supports.values())
+        supported.append(replace(summary, entities=entities, support=least, notices=told))
+    return supported
+
+
+def read_signals(
+    model: Entailment,
+    source: Source,
+    summaries: Sequence[ScoredSummary],
+    checkpoint: Checkpoint | None = None,
+) -> list[dict[Place, Signals]]:
+    """For each summary, the signals of its sentences. One that several have is checked once."""
+    claims = [_claims(summary, source) for summary in summaries]
+    distinct = dict.fromkeys(claim for each in claims for claim in each.values())
+    inferences = _infer(model, source, list(distinct), checkpoint)
+    sentences = source.passage.derived(Sentences)
+    return [
+        {
+            place: Signals(
+                entailment=_log_odds(inferences[claim].entailment),
+                contradiction=_log_odds(inferences[claim].contradiction),
+                new_words=len(sentences.lacking(claim.stems)) / (len(claim.stems) or 1),
+                flagged=any(
+                    each.match.kind is MatchKind.NONE and _overlaps(each, place)
+                    for each in summary.entities
+                ),
+            )
+            for place, claim in own.items()
+        }
+        for summary, own in zip(summaries, claims, strict=True)
+    ]
+
+
+def _claims(summary: ScoredSummary, source: Source) -> dict[Place, _Claim]:
+    """Its sentences, but for words about the summary, and titles that name nothing."""
+    text = blanked(source.with_capitals(summary.text), source.language.code)
+    titles = headings(summary.text)
+    sentences = Sentences(Passage(text, source.language))
+    claims = {}
+    for (start, end), stems in zip(sentences.places, sentences.stems, strict=True):
+        claim = _Claim(Legible.of(text, start, end).text, stems)
+        is_title = claim.text.endswith(":") or any(a <= start and end <= b for a, b in titles)
+        has_entity = any(_overlaps(each, (start, end)) for each in summary.entities)
+        if has_entity or (not is_title and any(map(str.isalnum, claim.text))):
+            claims[start, end] = claim
+    return claims
+
+
+def _infer(
+    model: Entailment, source: Source, claims: list[_Claim], checkpoint: Checkpoint | None
+) -> dict[_Claim, Inference]:
+    """Most claims need only a sentence or two, and the model's time grows with what it reads."""
+    sentences = source.passage.derived(Sentences)
+
+    def premise(numbers: list[int]) -> str:
+        places = (sentences.places[number] for number in sorted(numbers or [0]))
+        return " ".join(Legible.of(source.text, *place).text for place in places)
+
+    def ask(premises: dict[_Claim, str]) -> dict[_Claim, Inference]:
+        pairs = [(text, claim.text) for claim, text in premises.items()]
+        return dict(zip(premises, model.infer(pairs, checkpoint), strict=True))
+
+    narrow = {claim: premise(sentences.covering(claim.stems)) for claim in claims}
+    found = dict.fromkeys(claims, _COPIED)
+    found |= ask({claim: text for claim, text in narrow.items() if text != claim.text})
+    doubtful = (claim for claim in claims if found[claim].entailment < _DOUBTFUL)
+    wide = {claim: premise(sentences.with_context(claim.stems)) for claim in doubtful}
+    again = ask({claim: text for claim, text in wide.items() if text != narrow[claim]})
+    return found | {claim: max(found[claim], second) for claim, second in again.items()}
+
+
+def _log_odds(chance: float) -> float:
+    chance = min(max(chance, _LEAST_CHANCE), 1 - _LEAST_CHANCE)
+    return math.log(chance / (1 - chance))
+
+
+def _overlaps(matched: MatchedEntity, place: Place) -> bool:
+    return matched.entity.start < place[1] and place[0] < matched.entity.end
+
+
+def _least(supports: Iterable[float]) -> float | None:
+    return min(supports, default=None)
