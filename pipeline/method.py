@@ -124,7 +124,9 @@ class Method:
             scored[given] = replace(
                 summary,
                 notices=(*summary.notices, *self._language_notices(indexed, given)),
-                rouge=rouge(reference, given.text) if reference and reference.strip() else None,
+                rouge=rouge(reference, given.text, indexed.language)
+                if reference and reference.strip()
+                else None,
                 entailment=self._entailment(source, given.text),
             )
         if self.with_support and scored:
