@@ -26,7 +26,7 @@ _GROUPED = rf"[1-9]\d{{0,2}} (?: (?:\.\d{{3}}(?!\d))++ | (?:[{_GROUPING}]\d{{3}}
 _COMMA_NUMBER = rf"""
       (?<!\w) {_GROUPED} (?:[.,]\d++)?                       # 1.500,5 and 1 500,5; Swiss 1'500.5
     | \d{{1,3}} (?:,\d{{3}}(?!\d))+ (?:,\d{{3}}(?!\d)|\.\d++)   # Mexican 1,500,000 and 1,500.5
-    | \d++ (?: ,\d++ | (?:[.:]\d++)*+ )
+    | \d++ (?: ,\d++ | (?:\.\d++|:\d\d++)*+ )        # 3:1 is two numbers.
     | (?<=\d)\.(?:[ºª]s?|er\b|ᵉʳ)                            # The end of 3.º
     """
 _IS_GROUPED = re.compile(rf"(?P<whole>{_GROUPED}) (?:[.,](?P<decimals>\d+))?", re.VERBOSE)

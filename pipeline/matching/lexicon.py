@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from nicknames import NickNamer
 
 from pipeline.languages import Language
-from pipeline.quantities.numerals import spelled_number
+from pipeline.quantities.number_words import spelled_number
 
 _WITHOUT_DECOMPOSITION = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "'": ""}

@@ -5,21 +5,25 @@ from dataclasses import replace
 from pipeline.quantities.values import Bound, Kind, Moment, Quantity
 from pipeline.tokens import Gap, Span, Tokens, phrase_table
 
-# "Information about two films" gives no rough count.
-_TOPICS = ("information", "detail", "fact", "stor", "talk", "question", "concern", "article")
-_AFTER_DURATION = {"ago": "past", "earlier": "past", "later": "future"}
-
 
 def with_modifiers(tokens: Tokens, quantity: Quantity, room: Span) -> Quantity:
     """Widens `quantity` over its modifiers, within `room`."""
     if quantity.kind is Kind.ORDINAL:
         return quantity
     if quantity.kind in (Kind.DATE, Kind.TIME):
-        steps = [_direction, _article, _part_of_period, _earlier, _article, _bound_before]
+        steps = [
+            _direction_after,
+            _direction,
+            _article,
+            _part_of_period,
+            _earlier,
+            _article,
+            _bound_before,
+        ]
     else:
         steps = [_bound_after, _bound_before]
     if quantity.kind is Kind.DURATION:
-        steps += [_ago, _direction, _article]
+        steps += [_ago, _direction_after, _direction, _article]
     for step in steps:
         wider = step(tokens, quantity)
         if wider and room.first <= wider.span.first and wider.span.end <= room.end:
@@ -45,12 +49,14 @@ def _bound_before(tokens: Tokens, quantity: Quantity) -> Quantity | None:
     if found is None or tokens[quantity.span.first].gap is Gap.HYPHEN:  # The under-21 team.
         return None
     span, bound = found[0], Bound(found[1])
-    if tokens[span.first].key == "about" and tokens.preceding(span.first).startswith(_TOPICS):
+    language, words = tokens.language, " ".join(tokens.keys[span.first : quantity.span.first])
+    is_topic = tokens.preceding(span.first).startswith(tuple(language.words("topics")))
+    if is_topic and words in language.words("bounds_of_topics"):
         return None
     if quantity.kind in (Kind.DATE, Kind.TIME):
         is_rough_time = quantity.kind is Kind.TIME and bound is Bound.ABOUT
         return replace(quantity, span=span) if is_rough_time else None
-    if quantity.kind is Kind.DURATION and tokens.keys[span.first : quantity.span.first] == ["over"]:
+    if quantity.kind is Kind.DURATION and words in language.words("bounds_of_during"):
         bound = Bound.AT_LEAST  # "Over three days" may mean "during".
     return replace(quantity, span=span, bound=bound)
 
@@ -67,8 +73,19 @@ def _bound_after(tokens: Tokens, quantity: Quantity) -> Quantity | None:
 
 def _ago(tokens: Tokens, quantity: Quantity) -> Quantity | None:
     first, end = quantity.span
-    direction = _AFTER_DURATION.get(tokens.continuing(end))
-    return replace(quantity, span=Span(first, end + 1), qualifier=direction) if direction else None
+    if direction := tokens.language.meanings("ago_after").get(tokens.continuing(end)):
+        return replace(quantity, span=Span(first, end + 1), qualifier=direction)
+    found = _before(tokens, quantity, "ago_before")
+    return found and replace(quantity, span=found[0], qualifier=found[1])
+
+
+def _direction_after(tokens: Tokens, quantity: Quantity) -> Quantity | None:
+    """Lundi dernier."""
+    first, end = quantity.span
+    direction = tokens.language.meanings("directions_after").get(tokens.continuing(end))
+    if direction is None or quantity.qualifier:
+        return None
+    return replace(quantity, span=Span(first, end + 1), qualifier=direction)
 
 
 def _direction(tokens: Tokens, quantity: Quantity) -> Quantity | None:
@@ -96,7 +113,7 @@ def _earlier(tokens: Tokens, quantity: Quantity) -> Quantity | None:
     """Earlier this month is this month, but not later this month."""
     first, end = quantity.span
     word = tokens.preceding(first)
-    if word not in ("earlier", "later"):
+    if word not in tokens.language.words("earlier"):
         return None
     return replace(quantity, span=Span(first - 1, end), qualifier=f"{quantity.qualifier} {word}")
 
@@ -104,10 +121,10 @@ def _earlier(tokens: Tokens, quantity: Quantity) -> Quantity | None:
 def _article(tokens: Tokens, quantity: Quantity) -> Quantity | None:
     """ "The past year" and "the 1990s" take their article; "the 2019 final" doesn't."""
     first, end = quantity.span
-    if tokens.preceding(first) != "the":
+    if not tokens.follows(first, "definite_articles"):
         return None
     is_period = any(isinstance(each, Moment) and each.period for each in quantity.readings)
-    is_modified = tokens[first].key in ("end", "start", "beginning", "middle", "early", "late")
+    is_modified = tokens[first].key in tokens.language.words("parts_with_article")
     if is_period or is_modified or tokens[first].key in tokens.language.meanings("directions"):
         return replace(quantity, span=Span(first - 1, end))
     return None

@@ -4,15 +4,15 @@ import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import Enum, auto
-from functools import cache, lru_cache
-
-from text_to_num import alpha2digit
+from functools import cache
 
 from pipeline.languages import Language
-from pipeline.tokens import Gap, Tokens
+from pipeline.quantities.number_words import is_number_word, parse_number, roman_value
+from pipeline.quantities.units import is_unit
+from pipeline.tokens import Gap, Tokens, phrase_table
 
 _DIGITS = re.compile(r"(?=.{1,24}\Z)\d[\d,]*(?:\.\d+)?")
-_SPELLED = re.compile(r"(?P<digits>\d+(?:\.\d+)?)(?P<ordinal>st|nd|rd|th)?")
+_ROMAN_ORDINAL = re.compile(r"(?P<roman>[IVX]+)(?P<ending>[^A-Z]+)")
 _MOST_WORDS = 14
 ONE, HALF = Decimal(1), Decimal("0.5")
 
@@ -30,38 +30,32 @@ class Numeral:
     value: Decimal
     end: int
     form: Form = Form.CARDINAL
+    is_rough: bool = False
+    """As "une trentaine" is."""
 
 
 @cache
 def numeral_openers(language: Language) -> frozenset[str]:
-    """The words with which a numeral can begin."""
-    return language.words("number_words") | {
-        "a",
-        "an",
-        "half",
-        "quarter",
-        "dozen",
-        "nil",
-        "minus",
-        "-",
-    }
+    """The words, besides number words, with which a numeral can begin."""
+    words = language.words("indefinite_articles", "half", "half_of_unit", "minus") | {"-"}
+    return words.union(*map(language.meanings, ("bare_numbers", "bare_fractions", "rough_numbers")))
 
 
 def may_be_in_numeral(key: str, language: Language) -> bool:
     """A quick test, which spares most callers the reading of a whole text."""
-    return key[:1].isdecimal() or key in _numeral_words(language)
+    return key[:1].isdecimal() or key in _numeral_words(language) or is_number_word(key, language)
 
 
 @cache
 def _numeral_words(language: Language) -> frozenset[str]:
-    joints = {"and", "of", "point", "m", "b", *language.words("ordinal_endings")}
-    return numeral_openers(language).union(
-        joints, language.meanings("scales"), language.meanings("fractions")
-    )
+    joints = language.words("and", "of", "point", "ordinal_endings")
+    tables = ("scales", "letter_scales", "fractions")
+    return numeral_openers(language).union(joints, *map(language.meanings, tables))
 
 
 def read_numeral(tokens: Tokens, index: int) -> Numeral | None:
-    if tokens[index].key in ("-", "minus") and tokens.continuing(index + 1):
+    key = tokens[index].key
+    if (key == "-" or key in tokens.language.words("minus")) and tokens.continuing(index + 1):
         positive = _read_unsigned(tokens, index + 1)
         return positive and replace(positive, value=-positive.value)
     return _read_unsigned(tokens, index)
@@ -72,14 +66,19 @@ def scale_of(word: str, language: Language) -> Decimal | None:
     return Decimal(scale) if scale else None
 
 
-def spelled_number(words: str, language: Language) -> str | None:
-    """The digits for a number in words: "21st" for "twenty first"."""
-    digits = alpha2digit(words, language.code, 0)
-    return digits if _SPELLED.fullmatch(digits) else None
+def and_a_half(tokens: Tokens, index: int) -> int | None:
+    """Where those words end, if they stand at `index`."""
+    is_near = tokens.continuing(index)
+    found = phrase_table(tokens.language, "and_a_half").starting(tokens, index) if is_near else None
+    return found[0].end if found else None
 
 
-def and_a_half(tokens: Tokens, index: int) -> bool:
-    return all(tokens.continuing(index + n) == word for n, word in enumerate(("and", "a", "half")))
+def roman_ordinal(tokens: Tokens, index: int) -> int | None:
+    """The value of XXe, in a language that writes ordinals so."""
+    found = _ROMAN_ORDINAL.fullmatch(tokens[index].text)
+    if found and tokens[index].key[found.end("roman") :] in tokens.language.words("roman_endings"):
+        return roman_value(found["roman"])
+    return None
 
 
 def _read_unsigned(tokens: Tokens, index: int) -> Numeral | None:
@@ -106,7 +105,9 @@ def _read_digits(tokens: Tokens, index: int) -> Numeral | None:
 def _ends_like_ordinal(tokens: Tokens, index: int) -> bool:
     """21st is an ordinal; 12st is a weight."""
     digits = tokens[index].key
-    return tokens[index + 1].key != "st" or (digits[-1] == "1" and digits[-2:] != "11")
+    return not tokens.continues_with(index + 1, "endings_of_first") or (
+        digits[-1] == "1" and digits[-2:] != "11"
+    )
 
 
 def _written_fraction(tokens: Tokens, index: int) -> Numeral | None:
@@ -121,72 +122,102 @@ def _written_fraction(tokens: Tokens, index: int) -> Numeral | None:
 
 
 def _read_words(tokens: Tokens, index: int) -> Numeral | None:
-    key = tokens[index].key
-    if key in ("a", "an"):
-        is_one = tokens.continuing(index + 1) in ("hundred", "thousand", "million", "billion")
-        return _read_words(tokens, index + 1) if is_one else Numeral(ONE, index + 1, Form.ARTICLE)
-    if key == "half":
+    language, key = tokens.language, tokens[index].key
+    if key in language.words("indefinite_articles"):
+        return _read_article(tokens, index)
+    if key in language.words("half", "half_of_unit"):
         return _read_half(tokens, index)
-    if key == "quarter" and tokens.continuing(index + 1) == "of":
-        is_period = tokens.preceding(index) not in ("", "the", "nearly", "almost", "about")
-        return None if is_period else Numeral(Decimal("0.25"), index + 1, Form.FRACTION)
-    if key in ("nil", "dozen"):
-        return Numeral(scale_of(key, tokens.language) or Decimal(0), index + 1)
+    if (parts := language.meanings("bare_fractions").get(key)) and tokens.continues_with(
+        index + 1, "of"
+    ):
+        is_share = not tokens.preceding(index) or tokens.follows(index, "before_bare_fraction")
+        return Numeral(ONE / int(parts), index + 1, Form.FRACTION) if is_share else None
+    if value := language.meanings("bare_numbers").get(key):
+        return Numeral(Decimal(value), index + 1)
+    if value := language.meanings("rough_numbers").get(key):
+        return Numeral(Decimal(value), index + 1, is_rough=True)
+    if roman := roman_ordinal(tokens, index):
+        return Numeral(Decimal(roman), index + 1, Form.ORDINAL)
+    if key in language.words("vague_amounts") or _is_another_word(tokens, index):
+        return None
     words = _number_words(tokens, index)
     for length in range(len(words), 0, -1):
-        if parsed := _parse_words(" ".join(words[:length]), tokens.language):
-            return Numeral(parsed[0], index + length, parsed[1])
+        if parsed := parse_number(" ".join(words[:length]), language):
+            value_found, is_ordinal = parsed
+            return Numeral(
+                value_found, index + length, Form.ORDINAL if is_ordinal else Form.CARDINAL
+            )
     return None
+
+
+def _read_article(tokens: Tokens, index: int) -> Numeral | None:
+    """That of "a hundred and five" and "une demi-heure" adds nothing to the number."""
+    language, following = tokens.language, tokens.continuing(index + 1)
+    is_scale = scale_of(following, language) and is_number_word(following, language)
+    is_half = following in language.words("half_of_unit")
+    if is_scale or is_half or following in language.meanings("rough_numbers"):
+        return _read_words(tokens, index + 1)
+    return Numeral(ONE, index + 1, Form.ARTICLE)
+
+
+def _is_another_word(tokens: Tokens, index: int) -> bool:
+    """The "neuf" of "un pont neuf" counts nothing, unlike that of "neuf ponts"."""
+    language, following = tokens.language, tokens.continuing(index + 1)
+    if tokens[index].key not in language.words("ambiguous_numbers") or len(tokens) == 1:
+        return False
+    goes_on = tokens.continues_with(index + 1, "after_ambiguous_number")
+    is_counting = goes_on or (following and not language.is_function_word(following))
+    return not (is_counting or tokens.follows(index, "before_ambiguous_number"))
 
 
 def _read_half(tokens: Tokens, index: int) -> Numeral | None:
     """Not the second half, half-time or a half-brother."""
-    following = tokens[index + 1]
-    if tokens.preceding(index) in ("first", "second", "1st", "st", "nd", "scrum", "fly", "centre"):
-        return None
-    if following.key == "time" or (
-        following.gap is Gap.HYPHEN
-        and following.key not in ("a", "an", "hour", "mile", "century", "million", "dozen")
-    ):
+    language, following = tokens.language, tokens[index + 1]
+    if tokens[index].key in language.words("half_of_unit"):
+        word = tokens.continuing(index + 1)
+        is_half = bool(scale_of(word, language)) or is_unit(word, language)
+    elif following.gap is Gap.HYPHEN:
+        is_half = following.key in language.words("hyphenated_to_half")
+    else:
+        is_half = following.key not in language.words("after_other_half")
+    if not is_half or tokens.follows(index, "before_other_half"):
         return None
     return Numeral(HALF, index + 1, Form.FRACTION)
 
 
 def _number_words(tokens: Tokens, index: int) -> list[str]:
     """The run of words at `index` that might be one number."""
-    known = tokens.language.words("number_words")
-    words: list[str] = []
+    language, words = tokens.language, []
+    joints, articles = language.words("and", "point"), language.words("indefinite_articles")
     word = tokens[index].key
-    while len(words) < _MOST_WORDS and (word in known or (words and word in ("and", "point"))):
+    while len(words) < _MOST_WORDS and (
+        is_number_word(word, language) or (words and word in joints)
+    ):
+        is_joined = not words or words[-1] in joints or tokens[index + len(words)].gap is Gap.HYPHEN
+        if word in articles and not is_joined:  # Deux millions un an après.
+            break
         words.append(word)
         word = tokens.continuing(index + len(words))
     for position, word in enumerate(words):
         before = words[position - 1]
+        may_join = scale_of(before, language) or language.has("and_after_tens")
         # "One hundred and five" is one number; "one hundred and two hundred" is two.
-        if word == "and" and (not scale_of(before, tokens.language) or before in words[position:]):
+        if word in language.words("and") and (not may_join or before in words[position:]):
             return words[:position]
     return words
 
 
-@lru_cache(maxsize=1024)
-def _parse_words(words: str, language: Language) -> tuple[Decimal, Form] | None:
-    found = _SPELLED.fullmatch(spelled_number(words, language) or "")
-    if found is None:
-        return None
-    return Decimal(found["digits"]), Form.ORDINAL if found["ordinal"] else Form.CARDINAL
-
-
 def _with_fraction(tokens: Tokens, numeral: Numeral) -> Numeral:
     """Two thirds, two and a half, 2½."""
-    end = numeral.end
-    if numeral.form is Form.FRACTION:
+    language, end = tokens.language, numeral.end
+    if numeral.form is Form.FRACTION or scale_of(tokens[end - 1].key, language):
         return numeral
-    if and_a_half(tokens, end):
-        return Numeral(numeral.value + HALF, end + 3)
+    if half_end := and_a_half(tokens, end):
+        return Numeral(numeral.value + HALF, half_end)
     word = tokens.continuing(end)
     if word[:1].isdecimal() and (fraction := _written_fraction(tokens, end)):
         return Numeral(numeral.value + fraction.value, fraction.end)
-    parts = tokens.language.meanings("fractions").get(word)
+    parts = language.meanings("fractions").get(word)
     if parts is None or not 0 < numeral.value < int(parts) or tokens[end - 1].is_number:
         return numeral
     if numeral.form is Form.ARTICLE and not _names_a_share(tokens, end):
@@ -197,11 +228,10 @@ def _with_fraction(tokens: Tokens, numeral: Numeral) -> Numeral:
 def _names_a_share(tokens: Tokens, index: int) -> bool:
     """ "A third of voters" and "fell by a third" do; "a third goal" doesn't."""
     following = tokens.continuing(index + 1)
-    is_verb = following in ("said", "say", "think", "thought")
     return (
         not following
-        or is_verb
-        or following in tokens.language.words("function_words")
+        or tokens[index].key in tokens.language.words("sure_fractions")
+        or tokens.continues_with(index + 1, "function_words", "after_share")
         or bool(scale_of(following, tokens.language))
     )
 
@@ -210,20 +240,27 @@ def _with_scale(tokens: Tokens, numeral: Numeral) -> Numeral:
     if numeral.form is Form.FRACTION:
         numeral = _past_article(tokens, numeral)
     for _ in range(2):  # As in "5 hundred thousand".
-        word = tokens.continuing(numeral.end)
+        end = numeral.end + (numeral.is_rough and tokens.continues_with(numeral.end, "of"))
+        word = tokens.continuing(end)
         scale = scale_of(word, tokens.language)
-        if scale is None or (word == "k" and not tokens.attached(numeral.end)):
+        is_apart = len(word) == 1 and not (tokens.attached(end) or tokens.attached(end + 1) == "€")
+        if scale is None or is_apart:
             break
-        numeral = Numeral(numeral.value * scale, numeral.end + 1)
+        numeral = Numeral(numeral.value * scale, end + 1, is_rough=numeral.is_rough)
+    scale = scale_of(tokens[numeral.end - 1].key, tokens.language)
+    if scale and (half_end := and_a_half(tokens, numeral.end)):
+        return Numeral(numeral.value + scale * HALF, half_end)
     return numeral
 
 
 def _past_article(tokens: Tokens, fraction: Numeral) -> Numeral:
     """Takes in the "of a" of "a quarter of a million", and the "an" of "half an hour"."""
-    end = fraction.end + (tokens.continuing(fraction.end) == "of")
-    following = tokens.continuing(end + 1)
-    if tokens.continuing(end) in ("a", "an") and (
-        scale_of(following, tokens.language) or following in tokens.language.words("units")
-    ):
-        return replace(fraction, end=end + 1)
-    return fraction
+    language = tokens.language
+    end = fraction.end + tokens.continues_with(fraction.end, "of")
+    if tokens.continues_with(end, "indefinite_articles"):
+        end += 1
+    elif not language.has("of_before_unit"):  # Un quart d'heure.
+        return fraction
+    following = tokens.continuing(end)
+    is_counted = scale_of(following, language) or is_unit(following, language)
+    return replace(fraction, end=end) if is_counted else fraction

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from decimal import Decimal
+from math import prod
 
 from pipeline.quantities.numerals import scale_of
 from pipeline.quantities.units import SCORE
@@ -26,15 +27,22 @@ def _link(tokens: Tokens, low: Quantity, high: Quantity) -> Link:
     end = low.span.end
     if high.span.first == end:
         gap = tokens[end].gap
-        is_dash = gap in (Gap.HYPHEN, Gap.DASH) or (gap is Gap.SLASH and low.kind is Kind.DATE)
+        is_score = tokens.text[tokens[end - 1].end : tokens[end].start] == ":"
+        is_slash = gap is Gap.SLASH and low.kind in (Kind.DATE, Kind.ORDINAL)
+        is_dash = (
+            gap in (Gap.HYPHEN, Gap.DASH) or is_slash or (is_score and tokens[end - 1].is_number)
+        )
         return Link.DASH if is_dash else Link.NONE
-    if high.span.first != end + 1 or not tokens.continuing(end + 1):
+    # An article may stand before each day: entre le 3 et le 5 mars.
+    start = end + 1 + (high.kind is Kind.DATE and tokens.continues_with(end + 1, "day_articles"))
+    if high.span.first != start or not tokens.continuing(start):
         return Link.NONE
-    word = tokens.continuing(end)
-    before = tokens.preceding(low.span.first)
-    are_days = before == "on" and low.kind in (Kind.NUMBER, Kind.ORDINAL) and high.kind is Kind.DATE
-    is_pair = word == "and" and (before == "between" or are_days)
-    return Link.WORD if word == "to" or is_pair else Link.NONE
+    first = low.span.first
+    are_days = low.kind in (Kind.NUMBER, Kind.ORDINAL) and high.kind is Kind.DATE
+    is_between = tokens.follows(first - tokens.follows(first, "day_articles"), "between")
+    is_pair = is_between or (are_days and tokens.follows(first, "before_days"))
+    is_linked = tokens.continues_with(end, "to") or (is_pair and tokens.continues_with(end, "and"))
+    return Link.WORD if is_linked else Link.NONE
 
 
 def _short_year(tokens: Tokens, low: Quantity, high: Quantity) -> Pair | None:
@@ -104,10 +112,15 @@ def _shared_unit(tokens: Tokens, low: Quantity, high: Quantity) -> Pair | None:
 
 
 def _shared_scale(tokens: Tokens, low: Span, high: Span) -> Decimal:
-    if scale_of(tokens[low.end - 1].key, tokens.language):
+    language = tokens.language
+    if scale_of(tokens[low.end - 1].key, language):
         return Decimal(1)
-    word = tokens[high.end - 1].key
-    return scale_of("million" if word == "m" else word, tokens.language) or Decimal(1)
+    # Both words of "3 mil millones" are shared.
+    scales = language.meanings("letter_scales") | language.meanings("scales")
+    words = tokens.keys[max(high.end - 2, high.first) : high.end]
+    if words[-1] not in scales:
+        return Decimal(1)
+    return prod((Decimal(scales.get(word, 1)) for word in words), start=Decimal(1))
 
 
 def _like(model: Quantity, quantity: Quantity, number: Decimal) -> Quantity:

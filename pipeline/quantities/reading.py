@@ -3,12 +3,19 @@
 from functools import cache
 
 from pipeline.languages import Language
-from pipeline.quantities.amounts import VAGUE_OPENERS, read_amount, read_vague_amount
+from pipeline.quantities.amounts import (
+    VAGUE_TABLES,
+    read_amount,
+    read_fused_amount,
+    read_vague_amount,
+)
 from pipeline.quantities.dates import date_openers, read_date
 from pipeline.quantities.modifiers import with_modifiers
-from pipeline.quantities.numerals import numeral_openers, scale_of
+from pipeline.quantities.number_words import is_number_word
+from pipeline.quantities.numerals import may_be_in_numeral, numeral_openers, roman_ordinal
 from pipeline.quantities.ranges import join_range
-from pipeline.quantities.times import TIME_OPENERS, read_time
+from pipeline.quantities.times import read_time, time_openers
+from pipeline.quantities.units import unit_table
 from pipeline.quantities.values import Quantity
 from pipeline.tokens import Span, Tokens
 
@@ -26,7 +33,7 @@ def read_quantities(tokens: Tokens) -> list[Quantity]:
 
 
 def _scan(tokens: Tokens) -> list[Quantity]:
-    openers, found, end = _openers(tokens.language), [], 0
+    openers, found, end = _openers(tokens), [], 0
     for index, key in enumerate(tokens.keys):
         if index < end or not (key in openers or key[0].isdecimal()):
             continue
@@ -37,19 +44,23 @@ def _scan(tokens: Tokens) -> list[Quantity]:
 
 
 def _read(tokens: Tokens, index: int) -> Quantity | None:
-    if tokens[index].key in ("a", "an"):
-        following = tokens[index + 1].key
-        counts = following in tokens.language.words(
-            "units"
-        ) or following in tokens.language.meanings("fractions")
-        may_count = counts or following == "$" or scale_of(following, tokens.language)
-        return read_amount(tokens, index) if may_count else None
-    if _is_in_code(tokens, index):
+    if _is_in_code(tokens, index) or _is_plain_article(tokens, index):
         return None
-    for read in (read_time, read_date, read_amount, read_vague_amount):
+    for read in (read_time, read_date, read_amount, read_fused_amount, read_vague_amount):
         if quantity := read(tokens, index):
             return quantity
     return None
+
+
+def _is_plain_article(tokens: Tokens, index: int) -> bool:
+    """A quick test, since most articles are."""
+    language, following = tokens.language, tokens[index + 1].key
+    if tokens[index].key not in language.words("indefinite_articles"):
+        return False
+    is_unit = following in unit_table(language).first_words or following in language.words(
+        "hour_marks"
+    )
+    return not (is_unit or may_be_in_numeral(following, language))
 
 
 def _is_in_code(tokens: Tokens, index: int) -> bool:
@@ -57,13 +68,28 @@ def _is_in_code(tokens: Tokens, index: int) -> bool:
     return tokens.attached(index)[:1].isdecimal() and tokens[index - 1].key.isalpha()
 
 
-@cache
-def _openers(language: Language) -> frozenset[str]:
-    currencies = language.words("currency_prefixes")
-    return (
-        numeral_openers(language)
-        | date_openers(language)
-        | currencies
-        | TIME_OPENERS
-        | VAGUE_OPENERS
+def _openers(tokens: Tokens) -> frozenset[str]:
+    """The words of this text with which a quantity can begin."""
+    language, listed = tokens.language, _listed_openers(tokens.language)
+    if not language.has("unlisted_number_words"):
+        return listed
+    return listed.union(
+        token.key
+        for index, token in enumerate(tokens)
+        if is_number_word(token.key, language)
+        or roman_ordinal(tokens, index)
+        or token.key.endswith(_compound_endings(language))
     )
+
+
+@cache
+def _compound_endings(language: Language) -> tuple[str, ...]:
+    """Those of dreijährige and Montagabend."""
+    parts = language.meanings("parts_of_day") if language.has("compounds") else ()
+    return (*language.words("unit_adjectives"), *parts)
+
+
+@cache
+def _listed_openers(language: Language) -> frozenset[str]:
+    words = language.words("number_words", "currency_prefixes", "bare_units", *VAGUE_TABLES)
+    return words | numeral_openers(language) | date_openers(language) | time_openers(language)

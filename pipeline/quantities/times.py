@@ -1,57 +1,60 @@
-"""Times of day: 21:30, 9.30pm, nine o'clock, half past nine, noon, 0930 GMT."""
+"""Times of day: 21:30, 9.30pm, nine o'clock, half past nine, noon, 0930 GMT, 20h30."""
 
 import re
+from dataclasses import replace
+from decimal import Decimal
 from functools import cache
 
 from pipeline.languages import Language
-from pipeline.quantities.numerals import Form, read_numeral
-from pipeline.quantities.units import read_unit
+from pipeline.quantities.numerals import HALF, Form, read_numeral
+from pipeline.quantities.units import Unit, read_unit
 from pipeline.quantities.values import Kind, Moment, Quantity
-from pipeline.tokens import Span, Tokens
+from pipeline.tokens import Span, Tokens, phrase_table
 
 _CLOCK = re.compile(r"(?P<hour>[01]?\d|2[0-4])[:.]?(?P<minute>[0-5]\d)(?::00)?")
 _NOON, _DAY = 12 * 60, 24 * 60
-_NAMED = {"noon": _NOON, "midday": _NOON, "midnight": 0}
-_MINUTES = {"five": 5, "ten": 10, "quarter": 15, "twenty": 20, "half": 30}
-_HALVES = {
-    ("am",): 0,
-    ("pm",): _NOON,
-    ("noon",): _NOON,
-    ("midnight",): 0,
-    ("in", "the", "morning"): 0,
-    ("in", "the", "afternoon"): _NOON,
-    ("in", "the", "evening"): _NOON,
-}
 _NIGHT_HOURS = range(7 * 60, _NOON)
 """Eleven at night is 11pm; two at night is not 2pm."""
-_O_CLOCK = ("o'clock", "oclock")
-TIME_OPENERS = frozenset(_NAMED)
+_HOUR = Unit(Kind.DURATION, "second", Decimal(3600))
+
+
+@cache
+def time_openers(language: Language) -> frozenset[str]:
+    tables = ("named_times", "minutes_before_hour")
+    return frozenset().union(*(phrase_table(language, name).first_words for name in tables))
 
 
 def read_time(tokens: Tokens, index: int) -> Quantity | None:
-    key = tokens[index].key
-    if key in _NAMED:
-        return _time(tokens, Span(index, index + 1), [_NAMED[key]])
-    is_on_the_clock = "." in key or (key == "quarter" and tokens.continuing(index + 1) == "to")
-    is_after_at = (
-        tokens.preceding(index) == "at" and is_on_the_clock and not read_unit(tokens, index + 1)
+    if named := phrase_table(tokens.language, "named_times").starting(tokens, index):
+        is_other = tokens.follows(index, "before_other_time")  # Après-midi.
+        return None if is_other else _time(tokens, named[0], [int(named[1])])
+    read = _read_12_hour if tokens.language.has("12_hour_clock") else _read_24_hour
+    return read(tokens, index)
+
+
+def _read_12_hour(tokens: Tokens, index: int) -> Quantity | None:
+    language, key = tokens.language, tokens[index].key
+    is_after_at = tokens.follows(index, "at")
+    is_marked = ":" in key or (
+        is_after_at
+        and ("." in key or _phrase(tokens, index, "minutes_to"))
+        and not read_unit(tokens, index + 1)
     )
-    is_marked = is_after_at or ":" in key
-    if not is_marked and _markers(tokens.language).isdisjoint(tokens.keys[index + 1 : index + 6]):
+    if not is_marked and _markers(language).isdisjoint(tokens.keys[index + 1 : index + 6]):
         return None
     face = _read_face(tokens, index)
     if face is None:
         return None
     minute, end, is_certain = face
-    is_certain = is_certain or is_marked
-    if tokens.continuing(end) in _O_CLOCK:
+    is_certain = bool(is_certain or is_marked)
+    if tokens.continues_with(end, "o_clock"):
         end, is_certain = end + 1, True
-    if half := _read_half_of_day(tokens, end):
-        return _time(tokens, Span(index, half[1]), [minute % _NOON + half[0]])
-    is_at_night = (tokens.continuing(end), tokens.continuing(end + 1)) == ("at", "night")
-    if is_at_night and minute in _NIGHT_HOURS and (is_certain or tokens.preceding(index) == "at"):
-        return _time(tokens, Span(index, end + 2), [minute + _NOON])
-    has_zone = tokens.continuing(end) in tokens.language.meanings("time_zones")
+    if half := _following(tokens, end, "halves_of_day"):
+        return _time(tokens, Span(index, half[0]), [minute % _NOON + half[1]])
+    night = _following(tokens, end, "at_night")
+    if night and minute in _NIGHT_HOURS and (is_certain or is_after_at):
+        return _time(tokens, Span(index, night[0]), [minute + night[1]])
+    has_zone = tokens.continuing(end) in language.meanings("time_zones")
     if not (is_certain or (has_zone and len(key) > 2 and tokens[index].is_number)):
         return None
     is_24_hour = has_zone or key.startswith("0") or minute >= _NOON + 60
@@ -62,29 +65,101 @@ def read_time(tokens: Tokens, index: int) -> Quantity | None:
 @cache
 def _markers(language: Language) -> frozenset[str]:
     """A time with no colon has one of these words."""
-    halves = (words[-1] for words in _HALVES)
-    return frozenset((*language.meanings("time_zones"), *_O_CLOCK, "past", "night", *halves))
+    tables = ("halves_of_day", "at_night", "minutes_past")
+    lasts = (keys[-1] for name in tables for keys in phrase_table(language, name).meanings)
+    return language.words("o_clock").union(language.meanings("time_zones"), lasts)
 
 
 def _read_face(tokens: Tokens, index: int) -> tuple[int, int, bool] | None:
     """The minute of the day, where it ends, and whether it can only be a time."""
-    key = tokens[index].key
-    if clock := _CLOCK.fullmatch(key):
+    if clock := _CLOCK.fullmatch(tokens[index].key):
         return int(clock["hour"]) * 60 + int(clock["minute"]), index + 1, False
-    # "Five to ten" is more often a range than a time.
-    sign = {"past": 1, "to": -(key == "quarter")}.get(tokens.continuing(index + 1), 0)
-    offset = sign * _MINUTES.get(key, 0)
-    hour = read_numeral(tokens, index + 2 if offset else index)
+    found = _phrase(tokens, index, "minutes_past") or _phrase(tokens, index, "minutes_to")
+    start, offset = found or (index, 0)
+    hour = read_numeral(tokens, start)
     if hour is None or hour.form is not Form.CARDINAL or hour.value not in range(1, 13):
         return None
     return int(hour.value) * 60 + offset, hour.end, offset > 0
 
 
-def _read_half_of_day(tokens: Tokens, index: int) -> tuple[int, int] | None:
-    for words, start in _HALVES.items():
-        if all(tokens.continuing(index + n) == word for n, word in enumerate(words)):
-            return start, index + len(words)
+def _read_24_hour(tokens: Tokens, index: int) -> Quantity | None:
+    """20:30, 20h30, 20.30 Uhr, halb neun, las ocho y media de la tarde."""
+    language, key = tokens.language, tokens[index].key
+    start, offset = _phrase(tokens, index, "minutes_before_hour") or (index, 0)
+    hour = _read_hour(tokens, start)
+    if hour is None:
+        return None
+    minute, end = hour[0] + offset, hour[1]
+    mark = tokens.continuing(end) if tokens.continues_with(end, "hour_marks") else ""
+    end += bool(mark)
+    if past := _read_minutes(tokens, end, mark):
+        minute, end = minute + past[1], past[0]
+    before = phrase_table(language, "before_time").ending(tokens, index)
+    is_led = before is not None and bool(tokens.preceding(index))
+    is_sure = ":" in key or mark in language.words("o_clock")
+    half = _following(tokens, end, "halves_of_day")
+    if minute in _NIGHT_HOURS:
+        half = half or _following(tokens, end, "at_night")
+    if half and (is_sure or is_led or mark):
+        return _time(tokens, Span(index, half[0]), [minute % _NOON + half[1]])
+    following = tokens.continuing(end)
+    ends_phrase = not following or language.is_function_word(following) or not following.isalpha()
+    is_shaped = offset or past or "." in key
+    is_bare = before and before[1] == "sure" and ends_phrase
+    is_time = is_sure or (
+        is_led and (mark or ((is_shaped or is_bare) and not read_unit(tokens, end)))
+    )
+    is_spoken = not (tokens[start].is_number and (mark or _CLOCK.fullmatch(key)))
+    minutes = [minute, minute + _NOON] if is_spoken and minute < _NOON + 60 else [minute]
+    time = _time(tokens, Span(index, end), minutes)
+    is_range = is_led and tokens[index - 2].is_number and not is_shaped  # De 2 à 3 heures.
+    if is_time and (is_sure or not is_range):
+        return time
+    if is_time or (mark in language.words("short_hour_marks") and tokens[index].is_number):
+        length = _HOUR.of(Decimal(minute) / 60)
+        if not phrase_table(language, "before_duration").ending(tokens, index):
+            return replace(time, readings=(*time.readings, length))
+        if past:
+            return Quantity(Kind.DURATION, time.span, (length,))
     return None
+
+
+def _read_hour(tokens: Tokens, index: int) -> tuple[int, int] | None:
+    """The minute of the day, and where it ends."""
+    key = tokens[index].key
+    if not key.isdecimal() and (clock := _CLOCK.fullmatch(key)):
+        return int(clock["hour"]) * 60 + int(clock["minute"]), index + 1
+    hour = read_numeral(tokens, index)
+    if hour is None or hour.form is Form.ORDINAL or hour.value > 24:
+        return None
+    is_whole = hour.value in range(25) or (hour.value % 1 == HALF and hour.end > index + 2)
+    return (int(hour.value * 60), hour.end) if is_whole else None  # Las ocho y media.
+
+
+def _read_minutes(tokens: Tokens, index: int, mark: str) -> tuple[int, int] | None:
+    """Where the minutes after an hour end, and how many they are."""
+    if found := _following(tokens, index, "minutes_after_hour"):
+        return found
+    minutes = read_numeral(tokens, index) if mark and tokens.continuing(index) else None
+    if minutes is None or minutes.form is not Form.CARDINAL or minutes.value not in range(60):
+        return None
+    # Not the count in "um 20 Uhr 30 Menschen".
+    word = tokens[minutes.end]
+    counts = tokens.continuing(minutes.end) and word.is_capitalised and not tokens.attached(index)
+    is_zone = word.key in tokens.language.meanings("time_zones")
+    if len(tokens[index].key) == 1 or (counts and not is_zone):
+        return None
+    return minutes.end, int(minutes.value)
+
+
+def _phrase(tokens: Tokens, index: int, table: str) -> tuple[int, int] | None:
+    """Where a phrase of the table ends, and the minutes that it means."""
+    found = phrase_table(tokens.language, table).starting(tokens, index)
+    return (found[0].end, int(found[1])) if found else None
+
+
+def _following(tokens: Tokens, index: int, table: str) -> tuple[int, int] | None:
+    return _phrase(tokens, index, table) if tokens.continuing(index) else None
 
 
 def _time(tokens: Tokens, span: Span, minutes: list[int]) -> Quantity:

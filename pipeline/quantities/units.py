@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 
-from pipeline.languages import Language
+from pipeline.languages import Language, get_language
 from pipeline.quantities.values import Amount, Kind
-from pipeline.tokens import Gap, PhraseTable, Tokens
+from pipeline.tokens import Gap, PhraseTable, Tokens, keys_of
+
+_ENGLISH = get_language("en")
+"""Its table defines the units. Other languages give their names for the English ones."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +36,15 @@ def unit_table(language: Language) -> PhraseTable[tuple[Unit, ...]]:
     for kind, base, factor, *names in language.rows("units"):
         for name in names:
             meanings[name] += (Unit(Kind(kind), base, Decimal(factor)),)
+    for english, *names in language.rows("unit_names"):
+        units = unit_table(_ENGLISH).meanings[keys_of(english, _ENGLISH)]
+        for name in map(str.casefold, names):
+            meanings[name] += tuple(unit for unit in units if unit not in meanings[name])
     return PhraseTable(meanings, language)
+
+
+def is_unit(key: str, language: Language) -> bool:
+    return (key,) in unit_table(language).meanings
 
 
 def read_currency(tokens: Tokens, index: int) -> tuple[int, tuple[Unit, ...]] | None:
