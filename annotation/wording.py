@@ -5,12 +5,27 @@ from collections.abc import Iterable
 
 UNNAMED = "(unnamed)"
 """How a system with no name is shown."""
+SOURCE_NOTICES = {
+    "cut": "ran past what the generator can read, so it saw only the start. Entities were matched "
+    "in the whole text.",
+    "short": "had less text than the generator's shortest summary. It had to invent or repeat the "
+    "rest, and NEHR sees only the entities in that.",
+}
+"""Each follows a number of sources."""
 
 
 def counted(count: int, noun: str) -> str:
     if count != 1:
         noun = re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"
     return f"{count:,} {noun}"
+
+
+def on_summaries(notice: str, count: int) -> str:
+    return f"{counted(count, 'summary')}: {notice}"
+
+
+def on_sources(kind: str, count: int) -> str:
+    return f"{counted(count, 'source')} {SOURCE_NOTICES[kind]}"
 
 
 def listed(names: Iterable[str]) -> str:

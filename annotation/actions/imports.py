@@ -46,8 +46,9 @@ def import_files(
     files: Iterable[Path | InputFile],
     overrides: Overrides | None = None,
     progress: Progress | None = None,
+    language: str = "",
 ) -> ImportResult:
-    reader = Reader(overrides)
+    reader = Reader(overrides, language=language)
     with _all_or_nothing(study):
         importer = _Importer(study)
         for file in files:
@@ -63,6 +64,7 @@ def import_into(
     files: Iterable[Path | InputFile],
     overrides: Overrides | None = None,
     progress: Progress | None = None,
+    language: str = "",
 ) -> ImportResult:
     """Creates the study if it is new, unless the import fails."""
     try:
@@ -70,7 +72,7 @@ def import_into(
         study = study or create_study(slug)
     except Conflict:  # Another import was first.
         study = Study.objects.get(slug=slug)
-    return import_files(study, files, overrides, progress)
+    return import_files(study, files, overrides, progress, language)
 
 
 @contextmanager

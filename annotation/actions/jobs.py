@@ -62,8 +62,12 @@ def fail_for_want_of_a_model(job: Job, cause: str) -> None:
     lock_study(job.run.study_id)
     if not _end(_held(job), Job.State.FAILED, error=cause):
         return
+    asked = job.run.configuration
+    by_language = (asked.get(key, {}) for key in ("ner_by_language", "support_nli_by_language"))
+    if any(f'"{model}"' in cause for models in by_language for model in models.values()):
+        return  # Documents in other languages don't need it.
     doomed = job.run.jobs.filter(state=Job.State.QUEUED)
-    if job.run.configuration["score_only"] and not job.run.configuration["entailment"]:
+    if asked["score_only"] and not (asked["entailment"] or asked.get("support")):
         untagged = summaries_to_score(job.run).exclude(keeps_its_entities())
         doomed = doomed.filter(document__in=untagged.values("document"))
     _end(doomed, Job.State.FAILED, error=cause)

@@ -1,6 +1,7 @@
 """Starts, cancels and retries runs."""
 
 import logging
+from dataclasses import replace
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -14,7 +15,7 @@ from annotation.errors import Conflict
 from annotation.models import Job, Run, Study
 from annotation.queries.unscored import summaries_to_score
 from annotation.queries.workers import idle_workers, waiting_jobs
-from annotation.run_settings import RunSettings
+from annotation.run_settings import RunSettings, why_outdated
 from pipeline.errors import NehrError
 
 logger = logging.getLogger(__name__)
@@ -27,9 +28,13 @@ _UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)
 def start_run(study: Study, settings: RunSettings) -> Run:
     """Queues each document that these settings haven't finished. The same settings, asked for
     again, are the same run: it takes up what failed, what was cancelled and what is new.
+
+    The terms are always the study's, as they stand now.
     """
     lock_study(study.pk)
     _refuse_nothing_to_do(study, settings)
+    study.refresh_from_db(fields=["terms"])
+    settings = replace(settings, terms=tuple(study.terms))
     earlier = _same_run(study, settings)
     run = earlier or Run(
         study=study,
@@ -71,6 +76,8 @@ def retry_run(run: Run) -> int:
         raise Conflict(
             f"Run {run.number} came in a file, so workers don't take it up. Start a run instead."
         )
+    if outdated := why_outdated(run.configuration):
+        raise Conflict(outdated)
     lock_study(run.study_id)
     transaction.on_commit(wake_workers)
     return _queue_again(run.jobs.filter(state__in=_STOPPED))

@@ -1,7 +1,7 @@
 """Stores what the pipeline found. Nothing here changes what people may have judged."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -13,14 +13,15 @@ from annotation.models import Document, Entity, Run, Selection, Summary
 from annotation.queries.candidates import with_own_entities
 from annotation.queries.unscored import keeps_its_entities
 from pipeline.entities import Match, MatchKind
-from pipeline.nehr import ScoredSummary, nehr, score_entities
+from pipeline.nehr import RULES_VERSION, ScoredSummary, nehr, score_entities
 from pipeline.presets import parameters
 
 if TYPE_CHECKING:
     from pipeline import method
 
 _MATCH_FIELDS = ["match", "rule", "source_start", "source_end"]
-_SCORE_FIELDS = ["nehr", "nehr_exact", "rouge1", "rouge2", "rouge_l", "entailment"]
+_SCORE_FIELDS = ["nehr", "nehr_exact", "rouge1", "rouge2", "rouge_l", "entailment", "support"]
+_READING_FIELDS = ["rules_version", "language", "notices"]
 _BATCH = 100
 
 
@@ -39,7 +40,7 @@ def score_given_entities(summaries: QuerySet[Summary]) -> int:
         scores: dict[int, dict[int, ScoredSummary]] = defaultdict(dict)
         for summary in with_own_entities(batch.select_related("document")):
             entities = [entity.as_value() for entity in summary.entities.all()]
-            source = read(summary.document.source)
+            source = read(summary.document.source, summary.known_language)
             scores[summary.study_id][summary.pk] = score_entities(source, summary.text, entities)
         for study_id, of_study in scores.items():
             store_scores(study_id, None, of_study)
@@ -55,13 +56,19 @@ def store_scores(study_id: int, run: Run | None, scores: Mapping[int, ScoredSumm
     keeping = set(summaries.filter(keeps_its_entities()).values_list("pk", flat=True))
     items = set(summaries.filter(item__isnull=False).values_list("pk", flat=True))
     rows = list(with_own_entities(summaries))
-    rematched: list[Entity] = []
+    changed: set[Entity] = set()
     for summary in rows:
         scored, frozen = scores[summary.pk], summary.pk in items
         fields = _measures(scored)
+        if summary.pk in keeping:
+            changed.update(_set_support(summary, scored, frozen))
         if not (frozen and summary.scored):
+            for name, value in _reading(scored).items():
+                setattr(summary, name, value)
+            if frozen and any(entity.match for entity in summary.entities.all()):
+                summary.rules_version = None  # Some of its matches came in a file, and stay.
             if summary.pk in keeping:
-                rematched += _set_matches(summary, scored, frozen)
+                changed.update(_set_matches(summary, scored, frozen))
                 matches = [MatchKind(entity.match) for entity in summary.entities.all()]
             else:
                 matches = _replace_entities(summary, scored)
@@ -70,8 +77,8 @@ def store_scores(study_id: int, run: Run | None, scores: Mapping[int, ScoredSumm
         for name, value in fields.items():
             if not frozen or getattr(summary, name) is None:
                 setattr(summary, name, value)
-    _update(Entity, rematched, _MATCH_FIELDS)
-    _update(Summary, rows, [*_SCORE_FIELDS, "scored", "scored_in"])
+    _update(Entity, list(changed), [*_MATCH_FIELDS, "support"])
+    _update(Summary, rows, [*_SCORE_FIELDS, *_READING_FIELDS, "scored", "scored_in"])
 
 
 def store_candidates(run: Run, document: Document, selection: "method.Selection") -> None:
@@ -134,6 +141,7 @@ def _candidate_row(
         nehr=scored.summary.nehr,
         nehr_exact=scored.summary.nehr_exact,
         **_measures(scored.summary),
+        **_reading(scored.summary),
     )
 
 
@@ -147,6 +155,16 @@ def _set_matches(summary: Summary, scored: ScoredSummary, frozen: bool) -> list[
     return changed
 
 
+def _set_support(summary: Summary, scored: ScoredSummary, frozen: bool) -> Iterator[Entity]:
+    """Gives the entities that it changed, unsaved."""
+    measured = {matched.entity: matched.support for matched in scored.entities}
+    for entity in summary.entities.all():
+        support = measured.get(entity.as_value())
+        if support is not None and not (frozen and entity.support is not None):
+            entity.support = support
+            yield entity
+
+
 def _update(model: type[Entity] | type[Summary], rows: list[Any], fields: list[str]) -> None:
     """An upsert of rows that exist, which is much quicker than the CASEs of `bulk_update`."""
     model.objects.bulk_create(
@@ -155,8 +173,13 @@ def _update(model: type[Entity] | type[Summary], rows: list[Any], fields: list[s
 
 
 def _replace_entities(summary: Summary, scored: ScoredSummary) -> list[MatchKind]:
+    rows = list(_entity_rows(summary, scored))
+    if scored.support is None:  # The summary keeps its earlier support, and so do these spans.
+        earlier = {(entity.start, entity.end): entity.support for entity in summary.entities.all()}
+        for row in rows:
+            row.support = earlier.get((row.start, row.end))
     Entity.objects.filter(summary=summary, added=False).delete()
-    Entity.objects.bulk_create(_entity_rows(summary, scored))
+    Entity.objects.bulk_create(rows)
     return [matched.match.kind for matched in scored.entities]
 
 
@@ -169,6 +192,7 @@ def _entity_rows(summary: Summary, scored: ScoredSummary) -> Iterable[Entity]:
             start=entity.start,
             end=entity.end,
             type=entity.type,
+            support=matched.support,
             **_match_fields(matched.match),
         )
 
@@ -182,6 +206,12 @@ def _risks(matches: list[MatchKind]) -> dict[str, float | None]:
     return {"nehr": nehr(matches), "nehr_exact": nehr(matches, variations=False)}
 
 
+def _reading(scored: ScoredSummary) -> dict[str, Any]:
+    """How its matches were made."""
+    values = (RULES_VERSION, scored.language, list(scored.notices))
+    return dict(zip(_READING_FIELDS, values, strict=True))
+
+
 def _measures(scored: ScoredSummary) -> dict[str, float | None]:
     """Only those that were measured: a run without entailment erases none."""
     measures: dict[str, float | None] = {}
@@ -189,6 +219,8 @@ def _measures(scored: ScoredSummary) -> dict[str, float | None]:
         measures |= {"rouge1": rouge.rouge_1, "rouge2": rouge.rouge_2, "rouge_l": rouge.rouge_l}
     if scored.entailment is not None:
         measures["entailment"] = scored.entailment
+    if scored.support is not None:
+        measures["support"] = scored.support
     return measures
 
 

@@ -9,7 +9,14 @@ from annotation.errors import Conflict
 from annotation.models import Label, Mark, Reading, Study, Verdict
 from pipeline.errors import NehrError
 
-SETTINGS = ["title", "suggests_exact", "asks_for_marks", "requires_practice", "hold_minutes"]
+SETTINGS = [
+    "title",
+    "suggests_exact",
+    "asks_for_marks",
+    "requires_practice",
+    "hold_minutes",
+    "terms",
+]
 
 _SLUG = re.compile(r"[A-Za-z0-9_-]{1,100}")
 

@@ -8,11 +8,13 @@ from rest_framework.generics import GenericAPIView
 from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import BaseSerializer
+from rest_framework.serializers import BaseSerializer, CharField, ValidationError
 
 from annotation.models import Role, User
 from annotation.queries.access import Member, require_role
 from annotation.queries.consistency import consistent_read
+from pipeline.errors import NehrError
+from pipeline.languages import language_code
 
 
 class SiteView(GenericAPIView[Any]):
@@ -49,6 +51,18 @@ class FileView(StudyView):
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         return super().perform_content_negotiation(request, force=True)
+
+
+class LanguageField(CharField):
+    def __init__(self) -> None:
+        help_text = "Of the documents that state none, such as fr. By default it is detected."
+        super().__init__(default="", allow_blank=True, max_length=100, help_text=help_text)
+
+    def to_internal_value(self, data: Any) -> str:
+        try:
+            return language_code(super().to_internal_value(data))
+        except NehrError as error:
+            raise ValidationError(str(error)) from None
 
 
 def validated(serializer: type[BaseSerializer[Any]], data: Any) -> Any:

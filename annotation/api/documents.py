@@ -1,5 +1,6 @@
 """Documents and summaries, a page at a time. People's answers are in exports only."""
 
+from dataclasses import replace
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -8,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.api.base import StudyView, validated
+from annotation.formats.records import SummaryRecord
 from annotation.formats.writing.native import summary_keys
 from annotation.models import Document, Role
 from annotation.queries.documents import find_documents, summary_records
@@ -34,7 +36,7 @@ class DocumentSerializer(serializers.ModelSerializer[Document]):
 
     class Meta:
         model = Document
-        fields = ["id", "source", "reference", "metadata"]
+        fields = ["id", "source", "reference", "language", "metadata"]
 
 
 class SummaryEntitySerializer(serializers.Serializer[Any]):
@@ -46,6 +48,7 @@ class SummaryEntitySerializer(serializers.Serializer[Any]):
     rule = serializers.CharField(allow_null=True)
     source_start = serializers.IntegerField(allow_null=True)
     source_end = serializers.IntegerField(allow_null=True)
+    support = serializers.FloatField(required=False, help_text="Of its sentence, if measured.")
 
 
 class SummarySerializer(serializers.Serializer[Any]):
@@ -58,8 +61,11 @@ class SummarySerializer(serializers.Serializer[Any]):
     scores = serializers.DictField(
         child=serializers.FloatField(),
         default=dict,
-        help_text="Those measured of rouge1, rouge2, rougeL and entailment.",
+        help_text="Those measured of rouge1, rouge2, rougeL, entailment and support.",
     )
+    rules_version = serializers.IntegerField(allow_null=True, help_text="Null if not known.")
+    scored_language = serializers.CharField(required=False, help_text="Unless it was English.")
+    notices = serializers.ListField(child=serializers.CharField(), required=False)
     entities = SummaryEntitySerializer(many=True)
     run = serializers.IntegerField(allow_null=True)
     strategy = serializers.CharField(allow_null=True)
@@ -108,8 +114,13 @@ class Summaries(StudyView):
         wanted = summaries.filter(**{_LOOKUPS[name]: value for name, value in given.items()})
         ids = self.paginate_queryset(wanted.order_by("pk").values_list("pk", flat=True))
         rows = [
-            {"id": record.document.id, **summary_keys(record.summary, judgements=False)}
+            {"id": record.document.id, **summary_keys(_plain(record.summary), judgements=False)}
             for record in summary_records(summaries.filter(pk__in=ids or []))
             if record.summary
         ]
         return self.get_paginated_response(SummarySerializer(rows, many=True).data)
+
+
+def _plain(summary: SummaryRecord) -> SummaryRecord:
+    """Without its entities' imported keys, one of which may be called `support`."""
+    return replace(summary, entities=tuple(replace(e, metadata={}) for e in summary.entities))

@@ -9,10 +9,9 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.actions.importing.additions import Additions
 from annotation.actions.imports import import_files
 from annotation.actions.uploads import passing_upload
-from annotation.api.base import StudyView, validated
+from annotation.api.base import LanguageField, StudyView, validated
 from annotation.formats.reading.columns import parse_overrides
 from annotation.formats.reading.preview import preview_files
 from annotation.models import Role
@@ -29,6 +28,7 @@ class UploadSerializer(serializers.Serializer[Any]):
         default=list,
         help_text="FIELD=COLUMN, in place of the guess. Repeat it for several fields.",
     )
+    language = LanguageField()
 
 
 class LayoutSerializer(serializers.Serializer[Any]):
@@ -40,6 +40,7 @@ class LayoutSerializer(serializers.Serializer[Any]):
     mapping = serializers.DictField(
         source="fields", child=serializers.CharField(), help_text="The column taken for each field."
     )
+    warning = serializers.CharField(source="language_warning", allow_blank=True)
 
 
 class AdditionsSerializer(serializers.Serializer[Any]):
@@ -90,9 +91,9 @@ class Imports(UploadView):
     def post(self, request: Request, slug: str) -> Response:
         given = validated(UploadSerializer, request.data)
         with passing_upload(self.member, given["file"]) as files:
-            result = import_files(self.member.study, files, parse_overrides(given["map"]))
-        unchanged = result.added == Additions(differing=result.added.differing)
-        status = HTTPStatus.OK if unchanged else HTTPStatus.CREATED
+            overrides = parse_overrides(given["map"])
+            result = import_files(self.member.study, files, overrides, language=given["language"])
+        status = HTTPStatus.CREATED if result.added.changed_the_study else HTTPStatus.OK
         return Response(ImportSerializer(result).data, status)
 
 
@@ -106,5 +107,5 @@ class ImportPreview(UploadView):
     def post(self, request: Request, slug: str) -> Response:
         given = validated(UploadSerializer, request.data)
         with passing_upload(self.member, given["file"]) as files:
-            preview = preview_files(files, parse_overrides(given["map"]))
+            preview = preview_files(files, parse_overrides(given["map"]), given["language"])
         return Response(ImportPreviewSerializer(preview).data)

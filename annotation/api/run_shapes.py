@@ -4,6 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from annotation.api.base import LanguageField
 from annotation.models import Summary
 from annotation.queries.runs import RunState
 from annotation.run_settings import MAX_SEED
@@ -15,6 +16,8 @@ class NewRunSerializer(serializers.Serializer[Any]):
     seed = serializers.IntegerField(min_value=0, max_value=MAX_SEED, default=0)
     score_only = serializers.BooleanField(default=False)
     entailment = serializers.BooleanField(default=False)
+    support = serializers.BooleanField(default=False)
+    language = LanguageField()
 
     def validate(self, attrs: Any) -> Any:
         # Passing over a "generator" in silence would run another model than the one asked for.
@@ -38,7 +41,9 @@ class RunSerializer(serializers.Serializer[Any]):
     number = serializers.IntegerField()
     state = serializers.ChoiceField(list(map(str, RunState)))
     jobs = JobCountsSerializer()
-    configuration = serializers.DictField(help_text="Preset, models, decodings and seed.")
+    configuration = serializers.DictField(
+        help_text="Preset, models, decodings, seed and rules' version."
+    )
     provenance = serializers.DictField(help_text="Models' revisions, devices, library versions.")
     created_at = serializers.DateTimeField()
 
@@ -49,10 +54,16 @@ class FailureSerializer(serializers.Serializer[Any]):
     documents = serializers.ListField(child=serializers.CharField(), help_text="The first few.")
 
 
+class NoticeSerializer(serializers.Serializer[Any]):
+    text = serializers.CharField(help_text="For people.")
+    documents = serializers.IntegerField(help_text="How many it concerns.")
+
+
 class RunStatusSerializer(RunSerializer):
     waiting = serializers.CharField(allow_null=True, help_text="Why no job is moving.")
     seconds_left = serializers.FloatField(allow_null=True)
     failures = FailureSerializer(many=True)
+    notices = NoticeSerializer(many=True)
 
 
 class RunDocumentSerializer(serializers.Serializer[Any]):
@@ -72,6 +83,7 @@ class MatchedEntitySerializer(serializers.Serializer[Any]):
     rule = serializers.CharField(allow_null=True)
     source_start = serializers.IntegerField(allow_null=True)
     source_end = serializers.IntegerField(allow_null=True)
+    support = serializers.FloatField(allow_null=True, help_text="Of its sentence.")
 
     def to_representation(self, instance: Any) -> dict[str, Any]:
         """What is absent is null, as in native JSON Lines."""
@@ -88,6 +100,10 @@ class ScoredSummarySerializer(serializers.Serializer[Any]):
     rouge2 = serializers.FloatField(allow_null=True)
     rougeL = serializers.FloatField(source="rouge_l", allow_null=True)
     entailment = serializers.FloatField(allow_null=True)
+    support = serializers.FloatField(allow_null=True)
+    rules_version = serializers.IntegerField(allow_null=True)
+    scored_language = serializers.CharField(source="language", allow_blank=True)
+    notices = serializers.ListField(child=serializers.CharField())
     entities = MatchedEntitySerializer(many=True)
 
 
@@ -114,6 +130,9 @@ class PresetSerializer(serializers.Serializer[Any]):
     generator = serializers.CharField()
     ner = serializers.CharField()
     nli = serializers.CharField()
+    support_nli = serializers.CharField()
+    ner_by_language = serializers.DictField(child=serializers.CharField())
+    support_nli_by_language = serializers.DictField(child=serializers.CharField())
     candidates = serializers.SerializerMethodField()
 
     def get_candidates(self, preset: Preset) -> int:

@@ -147,5 +147,6 @@ def _status(run: Run) -> Any:
         "waiting": queries.why_waiting(run, progress) or None,
         "seconds_left": queries.seconds_left(run, progress),
         "failures": queries.failures_of(run),
+        "notices": queries.notices_of(run),
     }
     return shapes.RunStatusSerializer(_run(run, progress) | details).data

@@ -9,15 +9,27 @@ from rest_framework.response import Response
 
 from annotation.actions import studies
 from annotation.api.base import SiteView, StudyView, validated
+from annotation.formats.errors import located
+from annotation.formats.terms import checked_terms
 from annotation.models import Role, Study
 from annotation.queries.access import require_site_admin, visible_studies
 
 
 class StudySerializer(serializers.ModelSerializer[Study]):
+    terms = serializers.ListField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="Words and phrases that later runs count as entities.",
+    )
+
     class Meta:
         model = Study
         fields = ["slug", *studies.SETTINGS, "created_at"]
         read_only_fields = ["slug"]
+
+    def validate_terms(self, terms: list[str]) -> list[str]:
+        with located("terms"):
+            return list(checked_terms(terms))
 
 
 class NewStudySerializer(serializers.Serializer[Any]):

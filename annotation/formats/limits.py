@@ -9,8 +9,11 @@ NESTING = 50
 ROW = 8_000_000
 """All that is ever held of one row. The longest source takes 2.4 million when JSON escapes it."""
 NAME = 255
-"""For an id or a system."""
+"""For an id, a system or a term."""
 PERSON = 150
+LANGUAGE = 20
+TERMS = 20_000
+"""How many terms a study may list."""
 
 ROW_TOO_LONG = (
     f"the row is longer than {ROW:,} characters. The limit is {SOURCE:,} for a source, "

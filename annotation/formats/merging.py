@@ -54,7 +54,9 @@ def _entities(
             index = same.pop(0)
             entities[index] = _entity(entities[index], entity, words, stored.item is not None)
             if takes_scores and not entities[index].match:
-                entities[index] = replace(entities[index], match=entity.match)
+                entities[index] = replace(
+                    entities[index], match=entity.match, support=entity.support
+                )
         elif entity.added or not (stored.entities_from or stored.item):
             entities.append(entity)
         else:

@@ -16,6 +16,10 @@ Metadata = Mapping[str, Any]
 
 _final_label = lru_cache(maxsize=4_096)(final_label)  # Few sets of answers differ.
 
+FIRST_RULES = 1
+"""The version of the rules in release 0.1.0, which recorded none."""
+ENGLISH = "en"
+
 FAITHBENCH = "faithbench"
 """The key of a summary's metadata that holds `sample_id`, if it came as a FaithBench sample."""
 
@@ -67,6 +71,7 @@ class EntityRecord:
     added: bool = False
     labels: tuple[LabelRecord, ...] = ()
     verdict: VerdictRecord | None = None
+    support: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,6 +160,11 @@ class Scores:
     rouge_l: float | None = None
     entailment: float | None = None
     run: int | None = None
+    support: float | None = None
+    rules_version: int | None = None
+    """None where a file brought its own matches, and doesn't say what made them."""
+    language: str = ""
+    notices: tuple[str, ...] = ()
 
 
 class EntitiesFrom(StrEnum):
@@ -200,7 +210,9 @@ class SummaryRecord:
         extras = [entity.metadata for entity in self.own_entities]
         entities = tuple(
             EntityRecord(
-                m.entity.start, m.entity.end, m.entity.type, m.match, extras[i] if extras else {}
+                *(m.entity.start, m.entity.end, m.entity.type, m.match),
+                metadata=extras[i] if extras else {},
+                support=m.support,
             )
             for i, m in enumerate(matched)
         )
@@ -234,6 +246,8 @@ class DocumentRecord:
     reference: str | None = None
     metadata: Metadata = field(default_factory=dict)
     jobs: tuple[JobRecord, ...] = ()
+    language: str = ""
+    """Its code, where one was stated."""
 
     @property
     def key(self) -> str:
@@ -268,6 +282,7 @@ class StudyRecord:
     runs: tuple[RunRecord, ...] = ()
     samples: tuple[SampleRecord, ...] = ()
     detectors: tuple[Metadata, ...] = ()
+    terms: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

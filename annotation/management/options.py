@@ -1,10 +1,13 @@
 """Options that the commands which use models share."""
 
 from argparse import ArgumentTypeError
+from pathlib import Path
 
 from django.core.management.base import CommandParser
 
 from annotation.run_settings import MAX_SEED
+from pipeline.errors import NehrError
+from pipeline.languages import language_code
 from pipeline.presets import DEFAULT_PRESET
 
 
@@ -21,6 +24,27 @@ def add_scoring(parser: CommandParser) -> None:
     parser.add_argument(
         "--entailment", action="store_true", help="also score with the NLI model, which is slow"
     )
+    parser.add_argument(
+        "--support",
+        action="store_true",
+        help="also score how well the source supports each sentence: about a second a summary",
+    )
+    parser.add_argument(
+        "--terms",
+        type=Path,
+        metavar="FILE",
+        help="words to count as entities, such as drugs or products: one on each line",
+    )
+    add_language(parser)
+
+
+def add_language(parser: CommandParser) -> None:
+    parser.add_argument(
+        "--language",
+        type=_language,
+        metavar="CODE",
+        help="of the documents that state none, such as en, fr, de or es (default: detected)",
+    )
 
 
 def add_generating(parser: CommandParser) -> None:
@@ -34,6 +58,13 @@ def add_generating(parser: CommandParser) -> None:
         "--generator", metavar="MODEL", help="another generator: a name or a folder"
     )
     parser.add_argument("--seed", type=_seed, default=0, metavar="N", help="0 by default")
+
+
+def _language(name: str) -> str:
+    try:
+        return language_code(name)
+    except NehrError as error:
+        raise ArgumentTypeError(str(error)) from None
 
 
 def _seed(text: str) -> int:

@@ -1,14 +1,20 @@
 """What `score` and `summarize` share: a file in, native lines out, and no database."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from django.core.management.base import CommandParser
 
 from annotation.formats.reading.columns import parse_overrides
-from annotation.formats.reading.reader import read_records
-from annotation.formats.records import Record, Scores, SummaryRecord
-from pipeline.nehr import ScoredSummary
+from annotation.formats.reading.reader import Reader
+from annotation.formats.records import DocumentRecord, Record, Scores, SummaryRecord
+from annotation.formats.terms import read_terms
+from pipeline.languages import detect_language
+from pipeline.method import Method
+from pipeline.models import Models
+from pipeline.nehr import RULES_VERSION, ScoredSummary
+from pipeline.presets import Preset
 
 
 def add_input(parser: CommandParser) -> None:
@@ -23,17 +29,42 @@ def add_input(parser: CommandParser) -> None:
     )
 
 
-def input_records(
-    path: Path, mapping: list[str], *, keep_empty: bool = False
-) -> Callable[[], Iterable[Record]]:
-    """Gives the rows as often as it is called, so that a first pass can find any fault in them
+class Rows:
+    """Gives the rows as often as it is iterated, so that a first pass can find any fault in them
     before a model is loaded or a line is written.
     """
-    overrides = parse_overrides(mapping)
-    if path.is_fifo():
-        records = list(read_records(path, overrides, keep_empty=keep_empty))
-        return lambda: records
-    return lambda: read_records(path, overrides, keep_empty=keep_empty)
+
+    def __init__(self, options: dict[str, Any], *, keep_empty: bool = False) -> None:
+        self._path: Path = options["file"]
+        overrides, language = parse_overrides(options["mapping"]), options["language"] or ""
+        self._reader = Reader(overrides, keep_empty=keep_empty, language=language)
+        self._piped = list(self._reader.read(self._path)) if self._path.is_fifo() else None
+        self._detected: dict[int, str] = {}
+
+    def __iter__(self) -> Iterator[Record]:
+        return self._reader.read(self._path) if self._piped is None else iter(self._piped)
+
+    def language_of(self, document: DocumentRecord) -> str:
+        """As stated or else detected, once for each source."""
+        key = hash(document.source)
+        if not document.language and key not in self._detected:
+            self._detected[key] = detect_language(document.source)
+        return document.language or self._detected[key]
+
+    def warnings(self) -> list[str]:
+        """After the first pass."""
+        layouts = self._reader.layouts
+        return [f"{one.name}: {one.language_warning}" for one in layouts if one.language_warning]
+
+
+def method_of(preset: Preset, options: dict[str, Any]) -> Method:
+    return Method(
+        preset,
+        Models(options["device"]),
+        with_entailment=options["entailment"],
+        with_support=options["support"],
+        terms=read_terms(options["terms"]) if options["terms"] else (),
+    )
 
 
 def with_scores(summary: SummaryRecord, scored: ScoredSummary) -> SummaryRecord:
@@ -45,5 +76,9 @@ def with_scores(summary: SummaryRecord, scored: ScoredSummary) -> SummaryRecord:
         rouge2=rouge.rouge_2 if rouge else None,
         rouge_l=rouge.rouge_l if rouge else None,
         entailment=scored.entailment,
+        support=scored.support,
+        rules_version=RULES_VERSION,
+        language=scored.language,
+        notices=scored.notices,
     )
     return summary.scored(scored.entities, scores)

@@ -14,6 +14,7 @@ class Document(models.Model):
     key = models.CharField(max_length=255)  # The `id` of files.
     source = models.TextField()
     reference = models.TextField(null=True)  # noqa: DJ001 - files tell null from empty.
+    language = models.CharField(max_length=20, blank=True)  # As stated on import; never detected.
     metadata = models.JSONField(default=dict)
 
     class Meta:
@@ -46,6 +47,11 @@ class Summary(models.Model):
     rouge2 = models.FloatField(null=True)
     rouge_l = models.FloatField(null=True)
     entailment = models.FloatField(null=True)  # From 0 to 1.
+    support = models.FloatField(null=True)  # From 0 to 1.
+    # Of the rules that made its matches. Null where a file brought those and doesn't say.
+    rules_version = models.PositiveIntegerField(null=True)
+    language = models.CharField(max_length=20, blank=True)  # The one that it was scored in.
+    notices = models.JSONField(default=list)  # Sentences that a reader of its scores should see.
 
     class Meta:
         constraints = [
@@ -53,6 +59,11 @@ class Summary(models.Model):
                 fields=["run", "document", "position"], name="candidate_stored_once"
             )
         ]
+
+    @property
+    def known_language(self) -> str | None:
+        """Its document's, as stated or else as it was scored."""
+        return self.document.language or self.language or None
 
 
 class Selection(models.Model):
@@ -79,6 +90,7 @@ class Entity(models.Model):
     rule = models.CharField(max_length=40, blank=True)
     source_start = models.PositiveIntegerField(null=True)
     source_end = models.PositiveIntegerField(null=True)
+    support = models.FloatField(null=True)  # Of its sentence. Never shown to annotators.
 
     to_label = models.BooleanField(default=False)  # Its summary's item asks about it.
     draw_chance = models.FloatField(null=True)  # Once its summary was drawn; null is certain.

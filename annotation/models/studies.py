@@ -28,6 +28,7 @@ class Study(models.Model):
         default=120, validators=[MinValueValidator(1), MaxValueValidator(60 * 24 * 30)]
     )
     detectors = models.JSONField(default=list, blank=True)
+    terms = models.JSONField(default=list, blank=True)  # Entities that a tagger would miss.
     is_demo = models.BooleanField(default=False)
     # In the database, so that pseudonyms stay the same after a restore on another machine.
     pseudonym_key = models.CharField(max_length=64, default=new_key, editable=False)

@@ -78,6 +78,7 @@ def stored_summaries(
         *("document__metadata", "text", "system", "metadata", "entities_given", "scored"),
         *("nehr", "nehr_exact", "rouge1", "rouge2", "rouge_l", "entailment", "scored_in__number"),
         *("strategy", "parameters", "log_probability", "token_count", "run__number", "position"),
+        *("document__language", "support", "rules_version", "language", "notices"),
     )
     for row in rows.iterator(chunk_size=100):
         document = DocumentRecord(
@@ -86,6 +87,7 @@ def stored_summaries(
             row["document__reference"],
             row["document__metadata"],
             tuple(map(_job, parts.jobs.take(row["pk"]))),
+            row["document__language"],
         )
         yield Stored(row["document"], row["pk"], Record(document, parts.summary(row)))
 
@@ -111,7 +113,7 @@ class _Parts:
         self.entities = cursor(
             *(models.Entity, "summary", "pk", "pk", "start", "end", "type"),
             *("match", "rule", "source_start", "source_end", "metadata"),
-            *("to_label", "draw_chance", "added"),
+            *("to_label", "draw_chance", "added", "support"),
         )
         self.items = cursor(
             *(models.Item, "summary", "", "kind", "annotators_wanted", "finished", "systems"),
@@ -206,7 +208,7 @@ class _Parts:
 def _entity(
     row: Row, labels: tuple[LabelRecord, ...], verdict: VerdictRecord | None
 ) -> EntityRecord:
-    _, _, start, end, kind, match, rule, first, last, metadata, to_label, chance, added = row
+    _, _, start, end, kind, match, rule, first, last, metadata, to_label, chance, added = row[:-1]
     found = Match(_match_kind(match), rule or None, first, last) if match else None
     return EntityRecord(
         start,
@@ -219,6 +221,7 @@ def _entity(
         bool(added),
         labels,
         verdict,
+        support=row[-1],
     )
 
 
@@ -228,7 +231,8 @@ def _span(start: int | None, end: int | None) -> Span | None:
 
 def _scores(row: dict[str, Any]) -> Scores:
     names = ("nehr", "nehr_exact", "rouge1", "rouge2", "rouge_l", "entailment", "scored_in__number")
-    return Scores(*itemgetter(*names)(row))
+    scores = Scores(*itemgetter(*names, "support", "rules_version", "language")(row))
+    return replace(scores, notices=tuple(row["notices"])) if row["notices"] else scores
 
 
 def _generation(row: dict[str, Any], selected_by: tuple[str, ...]) -> GenerationRecord | None:
@@ -253,14 +257,15 @@ def _job(row: Row) -> JobRecord:
 def _bare_documents(study: models.Study) -> Iterator[Stored]:
     documents = study.documents.filter(summaries=None)
     rows = documents.order_by("pk", "jobs__run__number").values_list(
-        *("pk", "key", "source", "reference", "metadata"),
+        *("pk", "key", "source", "reference", "metadata", "language"),
         *("jobs__run__number", "jobs__state", "jobs__error", "jobs__notice"),
     )
     for pk, group in groupby(rows.iterator(chunk_size=100), key=itemgetter(0)):
         joined = list(group)
         jobs = tuple(_job(row) for row in joined if row[-3] in _OUTCOMES)
-        _, key, source, reference, metadata = joined[0][:5]
-        yield Stored(pk, None, Record(DocumentRecord(key, source, reference, metadata, jobs)))
+        _, key, source, reference, metadata, language = joined[0][:6]
+        document = DocumentRecord(key, source, reference, metadata, jobs, language)
+        yield Stored(pk, None, Record(document))
 
 
 def _study_record(study: models.Study) -> StudyRecord:
@@ -274,4 +279,5 @@ def _study_record(study: models.Study) -> StudyRecord:
         tuple(RunRecord(*run) for run in runs),
         tuple(SampleRecord(*sample) for sample in samples),
         tuple(sorted(study.detectors, key=itemgetter("name"))),
+        tuple(study.terms),
     )

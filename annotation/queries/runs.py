@@ -1,22 +1,24 @@
 """How far a run has come, and why it waits."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from statistics import median
 
-from django.db.models import Count, Min
+from django.db.models import Count, Min, Q, QuerySet
 
 from annotation.errors import NotFound
 from annotation.models import Job, Run, Study
 from annotation.queries.consistency import consistent_read
 from annotation.queries.workers import live_workers
-from annotation.wording import counted
+from annotation.wording import counted, on_sources, on_summaries
 
 _RECENT_JOBS = 20
 _CAUSES_SHOWN = 20
 _DOCUMENTS_SHOWN = 5
+# A job's notice gives its own figures, so its kind is told by its words.
+_SHORT = "the generator always writes at least"
 
 
 class RunState(StrEnum):
@@ -69,6 +71,14 @@ class Failure:
     @property
     def others(self) -> int:
         return self.count - len(self.documents)
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    text: str
+    documents: int
+    kind: str = ""
+    """A key of `noticed_jobs`, if it is about sources and not about scores."""
 
 
 def numbered_run(study: Study, number: int) -> Run:
@@ -134,6 +144,33 @@ def failures_of(run: Run) -> list[Failure]:
     return [
         Failure(cause, count, list(keys.filter(error=cause)[:_DOCUMENTS_SHOWN]))
         for cause, count in causes[:_CAUSES_SHOWN]
+    ]
+
+
+def notice_kind(notice: str | None) -> str:
+    """Of a job's notice: "cut", "short", or empty if there is none."""
+    return "" if not notice else "short" if _SHORT in notice else "cut"
+
+
+def noticed_jobs(run: Run) -> dict[str, QuerySet[Job]]:
+    short = Q(notice__contains=_SHORT)
+    return {"cut": run.jobs.exclude(short | Q(notice="")), "short": run.jobs.filter(short)}
+
+
+def notices_of(run: Run) -> list[Notice]:
+    """Whole sentences with their counts: on its sources, then on the scores that it gave."""
+    notices = [
+        Notice(on_sources(kind, count), count, kind)
+        for kind, jobs in noticed_jobs(run).items()
+        if (count := jobs.count())
+    ]
+    documents = defaultdict(list)
+    for document, texts in run.scored.exclude(notices=[]).values_list("document", "notices"):
+        for text in texts:
+            documents[text].append(document)
+    return notices + [
+        Notice(on_summaries(text, len(ids)), len(set(ids)))
+        for text, ids in sorted(documents.items())
     ]
 
 

@@ -8,8 +8,9 @@ from annotation.models import Entity, Run, Summary
 def summaries_to_score(run: Run) -> QuerySet[Summary]:
     """Those that this run hasn't scored; of items, only those that lack a score."""
     wanting = Q(item=None) | Q(scored=False) | Q(rouge1=None, document__reference__regex=r"\S")
-    if run.configuration["entailment"]:
-        wanting |= Q(entailment=None)
+    for measure in ("entailment", "support"):
+        if run.configuration.get(measure):
+            wanting |= Q(**{measure: None})
     imported = Summary.objects.filter(wanting, study_id=run.study_id, run=None)
     return imported.exclude(scored_in=run) if run.pk else imported
 

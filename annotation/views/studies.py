@@ -1,5 +1,7 @@
 """Home, a study's overview, and its settings."""
 
+from typing import Any
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -8,6 +10,7 @@ from django.utils.text import slugify
 from django.views.decorators.http import require_GET, require_http_methods
 
 from annotation.actions import studies
+from annotation.formats.terms import parse_terms, terms_text
 from annotation.models import Role, Study
 from annotation.queries.access import Member, as_member, require_site_admin, visible_studies
 from annotation.queries.consistency import consistent_read
@@ -26,7 +29,28 @@ class NewStudyForm(forms.Form):
     )
 
 
+class TermsField(forms.CharField):
+    widget = forms.Textarea({"rows": 4, "spellcheck": "false"})
+
+    def prepare_value(self, value: Any) -> Any:
+        return terms_text(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        try:
+            return list(parse_terms(super().clean(value).splitlines(), "Terms"))
+        except NehrError as error:
+            raise forms.ValidationError(str(error)) from None
+
+
 class SettingsForm(forms.ModelForm):
+    terms = TermsField(
+        required=False,
+        strip=False,
+        label="The study's own terms",
+        help_text="One on each line. Later runs count them as entities wherever a summary has "
+        "them: list the drugs or products that a news tagger would miss.",
+    )
+
     class Meta:
         model = Study
         fields = studies.SETTINGS

@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
@@ -15,6 +16,7 @@ from annotation.formats.reading.preview import Preview, preview_files
 from annotation.models import Role
 from annotation.queries.access import Member
 from annotation.views.access import study_page
+from annotation.views.fields import LanguageField
 from pipeline.errors import NehrError
 
 _PURPOSES = {
@@ -24,7 +26,12 @@ _PURPOSES = {
     Field.SUMMARY: "A summary to score and annotate.",
     Field.SYSTEM: "Who made that summary.",
     Field.ENTITIES: "Its spans, in place of the tagger's.",
+    Field.LANGUAGE: "Each source's, as a code such as fr.",
 }
+
+
+class LanguageForm(forms.Form):
+    language = LanguageField("Default language")
 
 
 @study_page(Role.ADMIN, methods=("GET", "POST"))
@@ -34,21 +41,24 @@ def upload(request: HttpRequest, member: Member, token: UUID) -> HttpResponse:
         discard_upload(member, token)
         return redirect("data", slug)
     files, overrides, refusal = uploaded_files(member, token), _overrides(asked, "map"), None
+    form = LanguageForm(asked)
+    language = form.cleaned_data["language"] if form.is_valid() else ""
     if "import" in request.POST and overrides != _overrides(asked, "previewed"):
         messages.warning(request, "You changed the columns. Check the new preview, then import.")
-    elif "import" in request.POST:
+    elif "import" in request.POST and form.is_valid():
         try:
-            result = import_files(member.study, files, overrides)
+            result = import_files(member.study, files, overrides, language=language)
         except NehrError as error:
             refusal = str(error)
         else:
             discard_upload(member, token)
             messages.success(request, result.added.describe())
             return redirect("data", slug)
-    preview = preview_files(files, overrides)
+    preview = preview_files(files, overrides, language)
     context = {
         "names": [file.name for file in files],
         "preview": preview,
+        "form": form,
         "refusal": refusal or preview.refusal,
         "reading": describe_reading(preview.layouts, preview.skipped),
         "systems": preview.systems.most_common(20),

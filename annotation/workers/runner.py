@@ -17,7 +17,7 @@ from annotation.models import Job
 from annotation.queries.candidates import with_own_entities
 from annotation.queries.unscored import keeps_its_entities, summaries_to_score
 from annotation.queries.workers import beat_seconds
-from annotation.run_settings import RunSettings
+from annotation.run_settings import RunSettings, why_outdated
 from annotation.workers.heartbeat import Heartbeat, Lease
 from annotation.workers.silence import cut_off_as_an_outage
 from pipeline.errors import NehrError
@@ -68,15 +68,20 @@ class JobRunner:
 
     def _work(self, lease: Lease) -> None:
         job, document = lease.job, lease.job.document
+        if outdated := why_outdated(job.run.configuration):
+            raise NehrError(outdated)
         asked = RunSettings.from_configuration(job.run.configuration)
-        method = Method(asked.preset, self.models, asked.entailment, lease.check)
+        method = Method(
+            asked.preset, self.models, asked.entailment, lease.check, asked.support, asked.terms
+        )
+        language = document.language or asked.language or None
         selection = None
         generated = job.run.candidates.filter(document=document).exists
         if not asked.score_only and not _patiently(generated):
-            selection = method.summarize(document.source, asked.seed, document.reference)
+            selection = method.summarize(document.source, asked.seed, document.reference, language)
         # Read last, so that summaries imported during the long part are not missed.
         given = _patiently(partial(_imported_summaries, job))
-        scored = method.score(document.source, list(given.values()), document.reference)
+        scored = method.score(document.source, list(given.values()), document.reference, language)
         by_id = dict(zip(given, scored, strict=True))
         _patiently(partial(self._store, job, method, selection, by_id))
 

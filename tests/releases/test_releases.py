@@ -27,6 +27,8 @@ def assert_holds_its_content(site, release):
     lines = [json.loads(line) for line in export.split("\n") if line]
     assert len(lines) == content["summaries"]
     assert sorted(answer for line in lines for answer in answers_in(line)) == content["answers"]
+    if release.name == "0.1.0":
+        assert {line["rules_version"] for line in lines if line["scored"]} == {1}
     site.nehr("snapshot", content["study"], "kept", "--fetch", "-o", "kept.zip")
     assert hashlib.sha256((site.home / "kept.zip").read_bytes()).hexdigest() == content["snapshot"]
 

@@ -1,4 +1,4 @@
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 from annotation.wording import counted, listed
 
@@ -21,6 +21,12 @@ class Additions:
     """Stored documents and summaries that gained something, such as a reference or labels."""
     differing: int = 0
     """Rows whose metadata disagrees with what is stored, which stays."""
+    other_language: int = 0
+    """Rows that give their document another language than it has, which stays."""
+
+    @property
+    def changed_the_study(self) -> bool:
+        return replace(self, differing=0, other_language=0) != Additions()
 
     def describe(self) -> str:
         counts = zip(astuple(self), _NOUNS, strict=False)
@@ -34,5 +40,10 @@ class Additions:
             sentences.append(
                 f"In {counted(self.differing, 'row')}, other columns differ from what is stored; "
                 "the stored values were kept."
+            )
+        if self.other_language:
+            sentences.append(
+                f"In {counted(self.other_language, 'row')}, the language differs from that of "
+                "the same document in the study or in an earlier row; the first was kept."
             )
         return " ".join(sentences)

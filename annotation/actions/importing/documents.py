@@ -11,6 +11,8 @@ from annotation.formats.records import Metadata, Record
 from annotation.models import Document, Job, Study
 from annotation.models.sql import insert
 
+_FILLED_IN = ("reference", "language", "metadata")
+
 
 @dataclass(frozen=True, slots=True)
 class Documents:
@@ -23,18 +25,18 @@ class Documents:
 def store_documents(study: Study, records: Sequence[Record], added: Additions) -> Documents:
     stored = study.documents.filter(key__in={record.document.key for record in records})
     rows: dict[str, Any] = {
-        row["key"]: row for row in stored.values("id", "key", "source", "reference", "metadata")
+        row["key"]: row for row in stored.values("id", "key", "source", *_FILLED_IN)
     }
     known, changed = [row["id"] for row in rows.values()], set()
     for record in records:
         document, key = record.document, record.document.key
         if key not in rows:
-            texts = {"source": document.source, "reference": document.reference}
-            rows[key] = {"study_id": study.pk, "key": key, **texts, "metadata": document.metadata}
+            fields = {name: getattr(document, name) for name in ("source", *_FILLED_IN)}
+            rows[key] = {"study_id": study.pk, "key": key, **fields}
         elif _fill_in(rows[key], record, added) and "id" in rows[key]:
             changed.add(key)
     for row in map(rows.__getitem__, changed):
-        stored.filter(pk=row["id"]).update(reference=row["reference"], metadata=row["metadata"])
+        stored.filter(pk=row["id"]).update(**{name: row[name] for name in _FILLED_IN})
     new = [row for row in rows.values() if "id" not in row]
     for row, pk in zip(new, insert(Document, new), strict=True):
         row["id"] = pk
@@ -78,7 +80,9 @@ def _fill_in(row: dict[str, Any], record: Record, added: Additions) -> bool:
             "has one. Give this row an id of its own",
         )
     added.differing += disagree(row["metadata"], document.metadata)
-    before = row["reference"], row["metadata"]
+    before = [row[name] for name in _FILLED_IN]
+    row["language"] = row["language"] or document.language
+    added.other_language += document.language not in ("", row["language"])
     row["reference"] = row["reference"] or document.reference
     row["metadata"] = {**document.metadata, **row["metadata"]}
-    return before != (row["reference"], row["metadata"])
+    return before != [row[name] for name in _FILLED_IN]

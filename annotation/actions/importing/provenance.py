@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from annotation.actions.detectors import adopt_settings
 from annotation.actions.numbering import next_number
+from annotation.actions.studies import change_study
 from annotation.formats.records import StudyRecord, SummaryRecord
 from annotation.formats.snapshot import SnapshotSettings
 from annotation.models import Run, Sample, Study
@@ -29,6 +30,8 @@ class Provenance:
             self._samples[sample.number] = self._adopt(study.samples.all(), fields, "parameters")
         if described.detectors:
             adopt_settings(study, SnapshotSettings(list(map(dict, described.detectors)), ""))
+        if described.terms and not study.terms:
+            change_study(study, terms=list(described.terms))
 
     def run(self, number: int | None) -> Run | None:
         """One that the file doesn't describe is known by its number alone."""

@@ -41,6 +41,10 @@ def summary_values(summary: SummaryRecord) -> Values:
         "rouge2": scores.rouge2,
         "rouge_l": scores.rouge_l,
         "entailment": scores.entailment,
+        "support": scores.support,
+        "rules_version": scores.rules_version,
+        "language": scores.language,
+        "notices": list(scores.notices),
     }
 
 
@@ -57,6 +61,7 @@ def entity_values(summary_id: int, text: str, entity: EntityRecord) -> Values:
         "rule": (match and match.rule) or "",
         "source_start": match and match.source_start,
         "source_end": match and match.source_end,
+        "support": entity.support,
         "to_label": entity.to_label,
         "draw_chance": entity.draw_chance,
         "added": entity.added,

@@ -16,6 +16,7 @@ class Field(StrEnum):
     SUMMARY = "summary"
     SYSTEM = "system"
     ENTITIES = "entities"
+    LANGUAGE = "language"
 
 
 ALIASES: dict[Field, tuple[str, ...]] = {
@@ -25,6 +26,7 @@ ALIASES: dict[Field, tuple[str, ...]] = {
     Field.SUMMARY: ("prediction", "candidate"),
     Field.SYSTEM: ("model", "summarizer"),
     Field.ENTITIES: (),
+    Field.LANGUAGE: ("lang",),
 }
 _XSUM = {"document", "summary", "id"}
 _SUMMARY_WORD = re.compile("summary|summaries|prediction|candidate", re.IGNORECASE)
@@ -57,10 +59,13 @@ _FIELDS = {name: field for field, aliases in ALIASES.items() for name in (field.
 
 
 def known_fields(cells: Iterable[object], overrides: Overrides) -> set[Field]:
-    """The fields that these cells would name, were they a header."""
+    """The fields that these cells would name, were they a header.
+
+    The language is left out: "Language" is too often a word of a title or a plain text.
+    """
     fields = _FIELDS | {plain(column): field for field, column in overrides.items() if column}
     names = (plain(cell) for cell in cells if isinstance(cell, str) and len(cell) < 300)
-    return {fields[name] for name in names if name in fields}
+    return {fields[name] for name in names if name in fields} - {Field.LANGUAGE}
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +89,10 @@ def assign_columns(names: Sequence[str], overrides: Overrides) -> Columns:
         if found and field not in overrides:
             fields[field] = _only(field, [n for n in found if plain(n) == field] or found)
     taken = {field: fields[field] for field in Field if field in fields}
-    others = tuple(name for name in names if name not in taken.values())
+    # The language's column is metadata too, since its values may name no language, or the
+    # summary's and not the source's.
+    consumed = [name for field, name in taken.items() if field is not Field.LANGUAGE]
+    others = tuple(name for name in names if name not in consumed)
     return Columns(taken, others, _system_in_header(taken, overrides))
 
 
@@ -132,7 +140,7 @@ def _find(column: str, names: Sequence[str]) -> str | None:
 
 
 def _only(field: Field, names: Sequence[str]) -> str:
-    if len(names) > 1:
+    if len(names) > 1 and field is not Field.LANGUAGE:  # No file is refused over its language.
         raise NehrError(
             f"the columns {' and '.join(map(quoted, names))} could each be the {field}. "
             f"Rename one, or choose one {how_to_choose(field)}"

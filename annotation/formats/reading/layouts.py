@@ -1,5 +1,6 @@
 """How a file was understood, to tell its user."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -24,6 +25,8 @@ class Layout:
     """False where the format fixes what is what."""
     system: str = ""
     """The system of the rows that have no column for it."""
+    unknown_languages: Counter[str] = field(default_factory=Counter)
+    """The values of the language's column that name no language, with their numbers of rows."""
 
     @property
     def other_columns(self) -> list[str]:
@@ -42,7 +45,18 @@ class Layout:
             text += "; the other keys are those of an export"
         elif self.other_columns:
             text += f"; also kept: {', '.join(map(quoted, self.other_columns[:20]))}"
-        return f"{text}.{self._summaries_not_taken()}"
+        return f"{text}.{self._summaries_not_taken()} {self.language_warning}".rstrip()
+
+    @property
+    def language_warning(self) -> str:
+        if not self.unknown_languages:
+            return ""
+        values = ", ".join(quoted(value) for value, _ in self.unknown_languages.most_common(3))
+        return (
+            f"In {counted(self.unknown_languages.total(), 'row')}, "
+            f"{quoted(self.fields[Field.LANGUAGE])} names no language ({values}), so it was "
+            "kept only as metadata. Use codes such as en, fr, de or es."
+        )
 
     def _summaries_not_taken(self) -> str:
         likely = [] if Field.SUMMARY in self.fields else like_summaries(self.other_columns)

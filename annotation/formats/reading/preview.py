@@ -42,8 +42,8 @@ class Preview:
         )
 
 
-def preview_files(files: Iterable[InputFile], overrides: Overrides) -> Preview:
-    reader = Reader(overrides)
+def preview_files(files: Iterable[InputFile], overrides: Overrides, language: str = "") -> Preview:
+    reader = Reader(overrides, language=language)
     preview, keys = Preview(reader.layouts, reader.skipped), set()
     try:
         for record in (record for file in files for record in reader.read(file)):

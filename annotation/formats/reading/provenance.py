@@ -9,6 +9,7 @@ from annotation.formats.records import (
     SampleRecord,
     StudyRecord,
 )
+from annotation.formats.terms import checked_terms
 
 GENERATION_KEYS = frozenset(
     ("run", "position", "strategy", "parameters", "log_probability", "token_count", "selected_by")
@@ -51,6 +52,7 @@ def read_study(row: Keys) -> StudyRecord | None:
         values.parts(keys, "runs", "run", _run),
         values.parts(keys, "samples", "sample", _sample),
         values.parts(keys, "detectors", "detector", dict),
+        checked_terms(values.texts(keys, "terms")),
     )
 
 

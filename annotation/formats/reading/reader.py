@@ -21,7 +21,7 @@ from annotation.formats.reading.columns import (
 from annotation.formats.reading.files import InputFile
 from annotation.formats.reading.json_rows import JsonRows
 from annotation.formats.reading.layouts import PLAIN_TEXT, Layout
-from annotation.formats.reading.rows import read_row, with_cells_parsed
+from annotation.formats.reading.rows import language_cell, read_row, with_cells_parsed
 from annotation.formats.reading.tables import TITLE_ROWS, Cells, Header, find_header, named_rows
 from annotation.formats.reading.text import Text
 from annotation.formats.records import DocumentRecord, Person, Record
@@ -52,9 +52,13 @@ class Reader:
     """Reads inputs, and keeps what it made of each in `layouts` and `skipped`.
 
     With `keep_empty`, a blank summary is a summary, rather than the sign of a row that has none.
+    `language` is the code for the rows that state none.
     """
 
-    def __init__(self, overrides: Overrides | None = None, *, keep_empty: bool = False) -> None:
+    def __init__(
+        self, overrides: Overrides | None = None, *, keep_empty: bool = False, language: str = ""
+    ) -> None:
+        self.language = language
         self.keep_empty = keep_empty
         self.overrides = overrides or {}
         self.layouts: list[Layout] = []
@@ -64,6 +68,12 @@ class Reader:
         self._assign = lru_cache(maxsize=256)(partial(assign_columns, overrides=self.overrides))
 
     def read(self, given: Path | InputFile) -> Iterator[Record]:
+        for record in self._input(given):
+            if self.language and not record.document.language:
+                record = replace(record, document=replace(record.document, language=self.language))
+            yield record
+
+    def _input(self, given: Path | InputFile) -> Iterator[Record]:
         if isinstance(given, InputFile):
             yield from self._file(given)
         elif given.is_dir():
@@ -196,7 +206,7 @@ class Reader:
             with located(place):
                 all_columns = replace(columns, others=columns.others + unnamed)
                 cells = with_cells_parsed(row, columns)
-                record = read_row(cells, all_columns, place, keep_empty=self.keep_empty)
+                record = self._row(layout, cells, all_columns, place)
             layout.rows += 1
             yield record
         _check_not_empty(layout)
@@ -227,7 +237,13 @@ class Reader:
     def _json_row(self, layout: Layout, row: Any, place: str) -> Record:
         if not isinstance(row, dict):
             raise NehrError(f'{quoted(row)} is no row: each must be an object with a "source"')
-        return read_row(row, self._columns(layout, tuple(row)), place, keep_empty=self.keep_empty)
+        return self._row(layout, row, self._columns(layout, tuple(row)), place)
+
+    def _row(self, layout: Layout, row: dict[str, Any], columns: Columns, place: str) -> Record:
+        record = read_row(row, columns, place, keep_empty=self.keep_empty)
+        if not record.document.language and (cell := language_cell(row, columns)):
+            layout.unknown_languages[cell] += 1
+        return record
 
     def _columns(self, layout: Layout, names: tuple[str, ...]) -> Columns:
         if len(layout.columns) < 200 and names != tuple(layout.columns):

@@ -3,6 +3,8 @@
 import ast
 import json
 import re
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from annotation.formats import limits
@@ -12,6 +14,8 @@ from annotation.formats.reading.columns import Columns, Field
 from annotation.formats.reading.json_rows import parse_json
 from annotation.formats.reading.values import Keys
 from annotation.formats.records import (
+    ENGLISH,
+    FIRST_RULES,
     DocumentRecord,
     EntitiesFrom,
     EntityRecord,
@@ -21,6 +25,7 @@ from annotation.formats.records import (
 )
 from pipeline.entities import Match, MatchKind
 from pipeline.errors import NehrError
+from pipeline.languages import language_code
 from pipeline.nehr import nehr
 
 _STUDY_KEYS = frozenset(("labels", "verdict", "to_label", "draw_chance", "added"))
@@ -37,6 +42,9 @@ _NATIVE_SHAPES: dict[str, tuple[type, ...]] = {
 }
 # These have names that other data sets use too, so they are ours only in a line that we wrote.
 _EXPORT_KEYS = frozenset(("entities_from", "scored", "scores", "item", "jobs", "study"))
+# Ours only in a line that states the rules' version, which those of 0.1.0 don't.
+_VERSIONED_KEYS = frozenset(("rules_version", "scored_language", "notices"))
+_NO_VALUE = ("", "NA")  # R writes a gap so, and "na" would be Nauruan.
 _WHOLE_FLOAT = re.compile(r"([0-9]+)\.0")  # pandas writes 7 so in a column that has a gap.
 _LONGEST_LITERAL = 200_000
 
@@ -54,6 +62,7 @@ def read_row(row: Keys, columns: Columns, place: str, *, keep_empty: bool = Fals
         reference if reference.strip() else None,
         metadata if summary else extra | metadata,
         provenance.read_jobs(native),
+        _language(language_cell(row, columns)),
     )
     system = _system(row, columns) if keep_empty else ""
     return Record(document, summary, provenance.read_study(native), place, system)
@@ -66,6 +75,21 @@ def read_source(row: Keys, column: str) -> str:
     return source
 
 
+def language_cell(row: Keys, columns: Columns) -> str:
+    """What the row says of its language, whether or not that names one."""
+    cell = row.get(columns.fields[Field.LANGUAGE]) if Field.LANGUAGE in columns.fields else None
+    words = "" if cell is None else str(cell).strip()[: limits.NAME]
+    return "" if words in _NO_VALUE else words
+
+
+@lru_cache(maxsize=256)
+def _language(cell: str) -> str:
+    try:
+        return language_code(cell) if cell else ""
+    except NehrError:  # The file's layout counts these rows, and tells its user.
+        return ""
+
+
 def with_cells_parsed(row: dict[str, Any], columns: Columns) -> dict[str, Any]:
     """A table's row as JSON would give it: its texts as text, and its entities as a list."""
     for field, column in columns.fields.items():
@@ -74,7 +98,7 @@ def with_cells_parsed(row: dict[str, Any], columns: Columns) -> dict[str, Any]:
             row[column] = _entity_cell(cell, column)
         elif field is Field.ID and (whole := _WHOLE_FLOAT.fullmatch(str(cell).strip())):
             row[column] = whole[1]
-        elif cell is not None and not isinstance(cell, str):
+        elif cell is not None and not isinstance(cell, str) and field is not Field.LANGUAGE:
             row[column] = str(cell) if isinstance(cell, bool) else values.name(row, column)
     return row
 
@@ -104,6 +128,8 @@ def _split(row: Keys, columns: Columns) -> tuple[dict[str, Any], dict[str, Any]]
         if (
             type(value) in _NATIVE_SHAPES.get(column, ())
             or (exported and column in _EXPORT_KEYS)
+            or (exported and column in _VERSIONED_KEYS and "rules_version" in row)
+            or (exported and column == Field.LANGUAGE and _language(str(value)) == value)
             or (generated and column in provenance.GENERATION_KEYS)
         ):
             native[column] = value
@@ -145,6 +171,10 @@ def _summary(
     scores = _scores(native, entities, names_nothing)
     if scores is None:
         extra = extra | {key: native[key] for key in ("nehr", "nehr_exact") if key in native}
+    elif scores.notices and extra.get("notice") == " ".join(scores.notices):
+        extra = {key: value for key, value in extra.items() if key != "notice"}
+    if scores and scores.support is not None:
+        entities = tuple(map(_with_support, entities))
     summary = SummaryRecord(
         text,
         _system(row, columns),
@@ -182,6 +212,15 @@ def _entity(keys: Keys, source: str, summary: str, listed: bool) -> EntityRecord
     return EntityRecord(*span, kind, match, extra, to_label, chance, added, labels, verdict)
 
 
+def _with_support(entity: EntityRecord) -> EntityRecord:
+    """An entity's `support` is ours only where its summary has one. Elsewhere it is metadata."""
+    support = entity.metadata.get("support")
+    if not (isinstance(support, int | float) and 0 <= support <= 1) or isinstance(support, bool):
+        return entity
+    others = {key: value for key, value in entity.metadata.items() if key != "support"}
+    return replace(entity, support=float(support), metadata=others)
+
+
 def _match(keys: Keys, source: str) -> Match | None:
     if keys.get("match") is None or not (kind := values.choice(keys, "match", MatchKind)):
         return None
@@ -203,6 +242,9 @@ def _scores(native: Keys, entities: tuple[EntityRecord, ...], names_nothing: boo
     kinds = [match.kind for match in matches if match]
     stated, stated_exact = (values.number(native, key, 0, 100) for key in ("nehr", "nehr_exact"))
     others = values.mapping(native, "scores")
+    unstated = FIRST_RULES if "entities_from" in native else None
+    version = values.count(native, "rules_version") if "rules_version" in native else unstated
+    language = values.name(native, "scored_language", limits.LANGUAGE)
     return Scores(
         nehr(kinds, variations=True) if stated is None else stated,
         nehr(kinds, variations=False) if stated_exact is None else stated_exact,
@@ -211,4 +253,8 @@ def _scores(native: Keys, entities: tuple[EntityRecord, ...], names_nothing: boo
         values.number(others, "rougeL"),
         values.number(others, "entailment"),
         values.count(others, "run"),
+        values.number(others, "support", 0, 1),
+        version,
+        language or (ENGLISH if version else ""),
+        values.texts(native, "notices", limits.SUMMARY),
     )

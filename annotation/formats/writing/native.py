@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 
 from annotation.formats.records import (
+    ENGLISH,
     AssignmentRecord,
     EntityRecord,
     GenerationRecord,
@@ -47,6 +48,8 @@ def native_row(record: Record, *, judgements: bool = True) -> Json:
     """One line. Without `judgements` it has nothing that people said, as `nehr score` writes."""
     document = record.document
     row: Json = {"id": document.id, "source": document.source, "reference": document.reference}
+    if document.language:
+        row["language"] = document.language
     if record.summary:
         row |= summary_keys(record.summary, judgements=judgements)
     else:
@@ -79,10 +82,16 @@ def summary_keys(summary: SummaryRecord, *, judgements: bool = True) -> Json:
             "rouge2": scores.rouge2,
             "rougeL": scores.rouge_l,
             "entailment": scores.entailment,
+            "support": scores.support,
             "run": scores.run if judgements else None,
         }
         if known := {name: value for name, value in measures.items() if value is not None}:
             row["scores"] = known
+        row["rules_version"] = scores.rules_version
+        if scores.language not in ("", ENGLISH):
+            row["scored_language"] = scores.language
+        if scores.notices:
+            row["notices"] = list(scores.notices)
     if summary.generation:
         row |= _generation(summary.generation)
     if summary.metadata:
@@ -143,6 +152,10 @@ def _entity(summary: SummaryRecord, entity: EntityRecord, judgements: bool) -> J
     }
     if entity.metadata:
         keys |= in_key_order(entity.metadata)
+    if entity.support is not None:
+        if "support" in keys:
+            keys["imported_support"] = keys["support"]
+        keys["support"] = entity.support
     if not judgements:
         return keys
     keys["labels"] = [_label(label) for label in entity.labels]
@@ -223,6 +236,8 @@ def _assignment(assignment: AssignmentRecord) -> Json:
 
 def _study(study: StudyRecord) -> Json:
     keys = asdict(study)
+    if not study.terms:
+        del keys["terms"]
     for part in (*keys["runs"], *keys["samples"]):
         part["created_at"] = part["created_at"].isoformat()
     return in_key_order({name: list(parts) for name, parts in keys.items()})

@@ -8,6 +8,7 @@ from annotation.actions.imports import import_into
 from annotation.formats.reading.columns import parse_overrides
 from annotation.formats.reading.layouts import describe_reading
 from annotation.management.base import NehrCommand
+from annotation.management.options import add_language
 
 
 class Command(NehrCommand):
@@ -26,14 +27,16 @@ class Command(NehrCommand):
             default=[],
             dest="mapping",
             metavar="FIELD=COLUMN",
-            help="take id, source, reference, summary, system or entities from this column; "
-            "with no COLUMN, from none",
+            help="take id, source, reference, summary, system, entities or language from this "
+            "column; with no COLUMN, from none",
         )
+        add_language(parser)
 
-    def handle(self, *, study: str, files: list[Path], mapping: list[str], **_: Any) -> None:
+    def handle(self, *, study: str, files: list[Path], mapping: list[str], **options: Any) -> None:
+        overrides, language = parse_overrides(mapping), options["language"] or ""
         # Shown only at a terminal, and only if the import takes a while.
         with tqdm(desc="Importing", unit=" rows", delay=1, leave=False, disable=None) as bar:
-            result = import_into(study, files, parse_overrides(mapping), bar.update)
+            result = import_into(study, files, overrides, bar.update, language)
         for line in describe_reading(result.layouts, result.skipped):
             self.tell(line)
         self.stdout.write(f"{study}: {result.added.describe()}")

@@ -7,15 +7,17 @@ from django.core.management.base import CommandParser
 from django.db import close_old_connections
 
 from annotation.actions.runs import AllScored, drop_fruitless_run, start_run
+from annotation.actions.studies import change_study
 from annotation.broker import check_broker
 from annotation.database import OUTAGES
 from annotation.errors import Unavailable
+from annotation.formats.terms import read_terms
 from annotation.management.base import NehrCommand
 from annotation.management.options import add_generating, add_scoring
 from annotation.management.progress import progress_bar
 from annotation.models import Run
 from annotation.queries.access import find_study
-from annotation.queries.runs import Progress, failures_of, progress_of, why_waiting
+from annotation.queries.runs import Progress, failures_of, notices_of, progress_of, why_waiting
 from annotation.queries.workers import live_workers
 from annotation.run_settings import RunSettings
 from annotation.wording import counted
@@ -40,8 +42,20 @@ class Command(NehrCommand):
         study = find_study(slug)
         preset = get_preset(options["preset"])
         preset = preset.with_models(generator=options["generator"], ner=options["ner"])
-        asked = RunSettings(preset, options["seed"], options["score_only"], options["entailment"])
+        asked = RunSettings(
+            preset,
+            options["seed"],
+            options["score_only"],
+            options["entailment"],
+            options["support"],
+            options["language"] or "",
+        )
         check_broker()
+        if options["terms"]:
+            change_study(study, terms=list(read_terms(options["terms"])))
+            self.tell(
+                f"The study now lists {counted(len(study.terms), 'term')}, for later runs too."
+            )
         try:
             run = start_run(study, asked)
         except AllScored as nothing:
@@ -75,11 +89,8 @@ class Command(NehrCommand):
     def _conclude(self, run: Run, progress: Progress) -> None:
         if not progress.total:
             raise NehrError("The run, or its study, was deleted meanwhile.")
-        if cut := run.jobs.exclude(notice="").count():
-            self.tell(
-                f"{counted(cut, 'source')} ran past what the generator can read, so it saw "
-                "only the start. Entities were matched in the whole text."
-            )
+        for notice in notices_of(run):
+            self.tell(notice.text)
         for failure in failures_of(run):
             others = f" and {failure.others:,} more" if failure.others else ""
             self.tell(f"{', '.join(failure.documents)}{others}: {failure.cause}")

@@ -1,7 +1,8 @@
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
-from pathlib import Path
+from operator import attrgetter
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -12,9 +13,9 @@ from annotation.formats.writing.native import json_line, native_row
 from annotation.management.base import NehrCommand
 from annotation.management.options import add_device, add_scoring
 from annotation.management.progress import progress_bar
-from annotation.management.standalone import add_input, input_records, with_scores
+from annotation.management.standalone import Rows, add_input, method_of, with_scores
+from annotation.wording import on_summaries
 from pipeline.method import GivenSummary, Method
-from pipeline.models import Models
 from pipeline.presets import get_preset
 
 
@@ -26,34 +27,47 @@ class Command(NehrCommand):
         add_scoring(parser)
         add_device(parser)
 
-    def handle(self, *, file: Path, mapping: list[str], **options: Any) -> None:
+    def handle(self, **options: Any) -> None:
         preset = get_preset().with_models(ner=options["ner"])
-        records = input_records(file, mapping, keep_empty=True)
-        rows = summaries = untagged = 0
-        for record in records():
+        records = Rows(options, keep_empty=True)
+        rows, languages, untagged = 0, set(), set()
+        for record in records:
             rows += 1
             if record.summary:
-                summaries += 1
-                untagged += record.summary.entities_from is None
-        if not summaries:
+                languages.add(language := records.language_of(record.document))
+                if record.summary.entities_from is None:
+                    untagged.add(language)
+        if not languages:
             cause = "no row has a summary to score. Name its column with --map summary=COLUMN"
-            raise FileError(str(file), cause)
-        method = Method(preset, Models(options["device"]), options["entailment"])
-        method.load(tagger=bool(untagged))
+            raise FileError(str(options["file"]), cause)
+        for warning in records.warnings():
+            self.tell(warning)
+        method = method_of(preset, options)
+        method.load(tagger=bool(untagged), languages=sorted(untagged))
+        method.load(tagger=False, languages=sorted(languages))
+        notices: Counter[str] = Counter()
         with progress_bar("Scoring", "row", rows) as bar:
-            for record in _scored(method, records()):
+            for record in _scored(method, records):
                 row = native_row(record, judgements=False)
                 row["system"] = row["system"] or record.system or None
+                if "notices" in row:
+                    row["notice"] = " ".join(row["notices"])
+                    notices.update(row["notices"])
                 self.stdout.write(json_line(row))
                 bar.update()
+        for notice, count in notices.most_common():
+            self.tell(on_summaries(notice, count))
 
 
-def _scored(method: Method, records: Iterable[Record]) -> Iterator[Record]:
+def _scored(method: Method, records: Rows) -> Iterator[Record]:
     """Neighbouring rows of one source are scored together, so that it is read once."""
-    for texts, group in groupby(records, lambda r: (r.document.source, r.document.reference)):
+    alike = attrgetter("document.source", "document.reference", "document.language")
+    for _, group in groupby(records, alike):
         rows = list(group)
+        document = rows[0].document
         given = [_given(row.summary) for row in rows if row.summary]
-        scores = iter(method.score(texts[0], given, texts[1]))
+        language = records.language_of(document)
+        scores = iter(method.score(document.source, given, document.reference, language))
         for row in rows:
             yield replace(row, summary=row.summary and with_scores(row.summary, next(scores)))
 

@@ -1,7 +1,7 @@
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -11,10 +11,10 @@ from annotation.formats.writing.native import json_line, native_row, summary_key
 from annotation.management.base import NehrCommand
 from annotation.management.options import add_device, add_generating, add_scoring
 from annotation.management.progress import progress_bar
-from annotation.management.standalone import add_input, input_records, with_scores
+from annotation.management.standalone import Rows, add_input, method_of, with_scores
+from annotation.wording import listed, on_summaries
 from pipeline.errors import NehrError
-from pipeline.method import Method, ScoredCandidate, Selection
-from pipeline.models import Models
+from pipeline.method import ScoredCandidate, Selection
 from pipeline.presets import get_preset, parameters
 
 
@@ -28,21 +28,25 @@ class Command(NehrCommand):
         add_device(parser)
         parser.add_argument("--candidates", action="store_true", help="write every candidate too")
 
-    def handle(self, *, file: Path, mapping: list[str], **options: Any) -> None:
+    def handle(self, **options: Any) -> None:
         preset = get_preset(options["preset"])
         preset = preset.with_models(generator=options["generator"], ner=options["ner"])
-        records = input_records(file, mapping)
-        total = sum(1 for _ in _one_for_each_document(records()))
-        method = Method(preset, Models(options["device"]), options["entailment"])
-        self.tell(f"Loading {preset.generator} and {preset.ner}.")
-        method.load(tagger=True, generator=True)
-        failed = 0
+        records = Rows(options)
+        languages = [records.language_of(r.document) for r in _one_for_each_document(records)]
+        for warning in records.warnings():
+            self.tell(warning)
+        method = method_of(preset, options)
+        taggers = sorted({preset.tagger(code) for code in languages})
+        self.tell(f"Loading {listed([preset.generator, *taggers])}.")
+        method.load(tagger=True, generator=True, languages=sorted(set(languages)))
+        total, failed = len(languages), 0
+        notices: Counter[str] = Counter()
         with progress_bar("Summarising", "document", total) as bar:
-            for record in _one_for_each_document(records()):
+            for record, language in zip(_one_for_each_document(records), languages, strict=True):
                 document = record.document
                 try:
                     selection = method.summarize(
-                        document.source, options["seed"], document.reference
+                        document.source, options["seed"], document.reference, language
                     )
                 except NehrError as error:
                     failed += 1
@@ -50,10 +54,13 @@ class Command(NehrCommand):
                 else:
                     if selection.notice:
                         bar.write(f"{record.place}: {selection.notice}", file=sys.stderr)
+                    notices.update(selection.chosen.summary.notices)
                     row = _row(document, selection, preset.generator, options["candidates"])
                     self.stdout.write(json_line(row))
                     self.stdout.flush()
                 bar.update()
+        for notice, count in notices.most_common():
+            self.tell(on_summaries(notice, count))
         if failed:
             raise NehrError(f"{failed:,} of {total:,} documents failed, and have no line.")
 
@@ -71,8 +78,8 @@ def _row(
     document: DocumentRecord, selection: Selection, system: str, with_candidates: bool
 ) -> dict[str, Any]:
     row = native_row(Record(document, _summary(selection.chosen, system)), judgements=False)
-    if selection.notice:
-        row["notice"] = selection.notice
+    if notice := " ".join([selection.notice, *selection.chosen.summary.notices]).strip():
+        row["notice"] = notice
     if with_candidates:
         row["candidates"] = [
             summary_keys(_summary(candidate, system), judgements=False)

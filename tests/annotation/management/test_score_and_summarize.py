@@ -120,6 +120,32 @@ def test_summarize_writes_each_documents_safest_candidate_and_all_of_them(file_o
     assert "notice" not in first and "first 256" in long["notice"]
 
 
+def test_a_rows_language_comes_before_the_option_and_an_unknown_one_is_noticed(file_of, capsys):
+    row = {"source": SOURCE, "summary": "Oslo", "entities": [{"start": 0, "end": 4}]}
+    file = file_of(row | {"language": "en"}, row, row | {"language": "a mixture"})
+
+    english, *finnish = lines("score", file, "--language", "fi")
+
+    assert not {"notice", "notices", "scored_language"} & english.keys()
+    assert [row["scored_language"] for row in finnish] == ["fi", "fi"]
+    told = capsys.readouterr().err
+    assert f"2 summaries: {finnish[0]['notices'][0]}" in told and '"a mixture"' in told
+    assert finnish[0]["notice"] == " ".join(finnish[0]["notices"])
+
+
+def test_score_takes_terms_and_gives_support(file_of, tiny, tmp_path, monkeypatch):
+    presets = f"[quick]\nner = {json.dumps(tiny.ner)}\nsupport_nli = {json.dumps(tiny.nli)}"
+    (tmp_path / "presets.toml").write_text(presets)
+    monkeypatch.setenv("NEHR_PRESETS", str(tmp_path / "presets.toml"))
+    (terms := tmp_path / "terms.txt").write_text("zorbamycin\n")
+    file = file_of({"source": SOURCE, "summary": "Omar took zorbamycin."})
+
+    (row,) = lines("score", file, "--support", "--terms", terms)
+
+    assert [(e["type"], e["match"]) for e in row["entities"]][-1] == ("TERM", "none")
+    assert [0 <= one["support"] <= 1 for one in (row["scores"], *row["entities"])] == [True] * 3
+
+
 def test_a_model_that_cannot_be_loaded_is_named(file_of, tiny_preset):
     with pytest.raises(NehrError, match='Can\'t load the generator "/no/such/model"'):
         lines(
