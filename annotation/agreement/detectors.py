@@ -58,6 +58,7 @@ class Detector:
 
 NEHR = Detector("nehr", Direction.HALLUCINATED, 0)
 ENTAILMENT = Detector("entailment", Direction.CONSISTENT, 0.5)
+SUPPORT = Detector("support", Direction.CONSISTENT, 0.5)
 FAITHBENCH = tuple(
     Detector(name, Direction.CONSISTENT, 0.5)
     for name in (
@@ -76,7 +77,7 @@ FAITHBENCH = tuple(
 
 def study_detectors(declared: Iterable[Mapping[str, Any]] = ()) -> tuple[Detector, ...]:
     """The known detectors, then those that a study declares. A declared one wins its name."""
-    detectors = (NEHR, ENTAILMENT, *FAITHBENCH, *map(Detector.from_json, declared))
+    detectors = (NEHR, SUPPORT, ENTAILMENT, *FAITHBENCH, *map(Detector.from_json, declared))
     return tuple({detector.name: detector for detector in detectors}.values())
 
 
@@ -87,6 +88,7 @@ def summary_scores(
     scored: bool,
     nehr: float | None,
     entailment: float | None,
+    support: float | None = None,
 ) -> dict[str, float]:
     """One summary's score under each detector that has one.
 
@@ -96,11 +98,16 @@ def summary_scores(
     ...                scored=True, nehr=None, entailment=None)
     {'nehr': 0.0, 'hhemv1': 0.9}
     """
-    own = {NEHR.name: (nehr or 0.0) if scored else None, ENTAILMENT.name: entailment}
+    own = {
+        NEHR.name: (nehr or 0.0) if scored else None,
+        ENTAILMENT.name: entailment,
+        SUPPORT.name: support,
+    }
     scores = {}
     for detector in detectors:
         score = own.get(detector.name)
-        if score is None:
+        # An imported column called "support" may mean anything, so it counts only if declared.
+        if score is None and detector is not SUPPORT:
             score = read_score(metadata.get(detector.name))
         if score is not None:
             scores[detector.name] = score

@@ -10,8 +10,9 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from annotation.agreement.detectors import Detector
+from annotation.agreement.scoring import Scoring
 from annotation.labels import Answer, FinalLabel, MarkLabel, Origin, Status, Usage
-from pipeline.entities import MatchKind
+from pipeline.entities import QUANTITY_TYPES, MatchKind
 from pipeline.selection import Selector
 
 UNTYPED = "(no type)"
@@ -20,6 +21,19 @@ BALANCED = "balanced"
 HARD = "hard"
 """The design that takes the summaries on which detectors disagree."""
 _LOW_NEHR = (Selector.MIN_NEHR, Selector.MIN_NEHR_EXACT, Selector.SUPPORT)
+
+
+QUANTITY_SPELLINGS = tuple(
+    spell(t) for t in QUANTITY_TYPES for spell in (str, str.lower, str.title)
+)
+"""Files bring types in any of these letter cases."""
+
+
+class EntityKind(StrEnum):
+    """An entity with no type is of neither."""
+
+    NAMES = "names"
+    QUANTITIES = "quantities"
 
 
 class Axis(StrEnum):
@@ -99,6 +113,12 @@ class JudgedEntity:
     """The inverse of its chance of being drawn."""
 
     @property
+    def kind(self) -> EntityKind | None:
+        if self.type == UNTYPED:
+            return None
+        return EntityKind.QUANTITIES if self.type in QUANTITY_SPELLINGS else EntityKind.NAMES
+
+    @property
     def unmatched(self) -> bool:
         return self.match is not None and self.match is not MatchKind.EXACT
 
@@ -135,6 +155,7 @@ class JudgedItem:
     marks: tuple[JudgedMark, ...] = ()
     scores: Mapping[str, float] = field(default_factory=dict)
     """By detector."""
+    scoring: Scoring | None = None
 
     @property
     def picked_for_low_nehr(self) -> bool:
@@ -167,6 +188,10 @@ class ScoredSummary:
     nehr_exact: float | None
     rouge: tuple[float, float, float] | None = None
     """F1 of ROUGE-1, -2 and -L, from 0 to 100."""
+    support: float | None = None
+    kinds: Mapping[EntityKind, tuple[int, int]] = field(default_factory=dict)
+    """How many entities it has of each kind, and how many of those have no match."""
+    scoring: Scoring | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -190,3 +215,5 @@ class StudyData:
     detectors: tuple[Detector, ...] = ()
     simulated: frozenset[str] = frozenset()
     """Annotators who are no people."""
+    short_sources: int = 0
+    """How many of the run's sources were shorter than its generator's shortest summary."""

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from annotation.agreement.bootstrap import Bootstrap, Floats, Integers
 from annotation.agreement.classification import Classification, classify
 from annotation.agreement.estimates import Estimate
-from annotation.agreement.judged import BALANCED, JudgedItem, Placed, placed_entities
+from annotation.agreement.judged import BALANCED, EntityKind, JudgedItem, Placed, placed_entities
+from annotation.agreement.scoring import ScoringCounts, count_scoring
 from annotation.labels import Origin, Usage
 from pipeline.entities import MatchKind
 
@@ -34,6 +35,17 @@ class OriginShares:
     of_all: Estimate
     of_side: Estimate
     correct: Estimate
+    """Among those whose usage is resolved."""
+
+
+@dataclass(frozen=True, slots=True)
+class KindShares:
+    """Of names or of quantities, in percent."""
+
+    n: int
+    outside: Estimate
+    hallucination: Estimate
+    incorrect: Estimate
     """Among those whose usage is resolved."""
 
 
@@ -67,6 +79,8 @@ class OriginFindings:
     rules: tuple[RuleResult, ...]
     low_nehr_picks: int
     """Summaries behind these figures that a selector chose for their low NEHR."""
+    kinds: dict[EntityKind, KindShares]
+    scoring: ScoringCounts
 
 
 def origin_findings(
@@ -125,6 +139,7 @@ def _findings(
     crossed = Counter(
         zip(columns.match[tagged].tolist(), columns.origin[tagged].tolist(), strict=True)
     )
+    kinds = np.array([p.entity.kind or "" for p in entities], dtype=str)
     return OriginFindings(
         sample=sample,
         weighted=weighted,
@@ -136,6 +151,19 @@ def _findings(
         signals=_signals(columns, tagged),
         rules=_rules(columns, tagged, inside),
         low_nehr_picks=len({p.item.id for p in entities if p.item.picked_for_low_nehr}),
+        kinds={kind: _kind_shares(columns, kinds == kind, inside) for kind in EntityKind},
+        scoring=count_scoring({p.item.id: p.item.scoring for p in entities}.values()),
+    )
+
+
+def _kind_shares(columns: _Columns, own: Mask, inside: Mask) -> KindShares:
+    no_origin, no_usage = (f"No entity of this kind has a final {x}." for x in ("origin", "usage"))
+    with_usage = own & (columns.usage != "")
+    return KindShares(
+        n=int(own.sum()),
+        outside=columns.share(~inside, own, no_origin),
+        hallucination=columns.share(columns.origin == Origin.HALLUCINATION, own, no_origin),
+        incorrect=columns.share(columns.usage == Usage.INCORRECT, with_usage, no_usage),
     )
 
 

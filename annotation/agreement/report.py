@@ -12,6 +12,7 @@ from annotation.agreement.counts import Counts, OriginCount, origin_counts, stud
 from annotation.agreement.judged import StudyData
 from annotation.agreement.origins import OriginFindings, origin_findings
 from annotation.agreement.pooling import BinaryRule
+from annotation.agreement.scoring import ScoringCounts, count_scoring
 from annotation.agreement.summary_labels import SummaryFindings, summary_findings
 from annotation.agreement.systems import SystemScores, system_scores
 from annotation.agreement.usage import UsageFindings, usage_findings
@@ -34,6 +35,9 @@ class Report:
     binary_rule: BinaryRule
     draws: int
     seed: int
+    short_sources: int
+    scoring: ScoringCounts
+    """Of the summaries that people judge."""
 
     def as_json(self) -> str:
         """Strict JSON: a NaN would be a fault of ours, and raises."""
@@ -68,4 +72,6 @@ def _report(data: StudyData, rule: BinaryRule, bootstrap: Bootstrap) -> Report:
         binary_rule=rule,
         draws=bootstrap.draws,
         seed=bootstrap.seed,
+        short_sources=data.short_sources,
+        scoring=count_scoring(item.scoring for item in data.items),
     )

@@ -25,6 +25,7 @@ from annotation.agreement.pooling import (
     worst,
 )
 from annotation.agreement.raters import MISSING, Agreement, Ratings, agreement
+from annotation.agreement.scoring import ScoringCounts, count_scoring
 from annotation.agreement.spans import SpanOverlap, span_overlaps
 
 _Decided = Sequence[tuple[JudgedItem, bool]]
@@ -53,6 +54,7 @@ class SummaryFindings:
     spans: tuple[SpanOverlap, ...]
     low_nehr_picks: int
     """Summaries behind these figures that a selector chose for their low NEHR."""
+    scoring: ScoringCounts
 
 
 def summary_findings(
@@ -98,6 +100,7 @@ def _findings(
         ),
         spans=span_overlaps(items, bootstrap) if basis is Basis.TEXT else (),
         low_nehr_picks=sum(item.picked_for_low_nehr for item, _ in decided),
+        scoring=count_scoring(item.scoring for item, _ in decided),
     )
 
 

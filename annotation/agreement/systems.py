@@ -5,9 +5,19 @@ from dataclasses import dataclass
 
 from annotation.agreement.bootstrap import Bootstrap
 from annotation.agreement.estimates import Estimate, summary_percentage
-from annotation.agreement.judged import ScoredSummary, System
+from annotation.agreement.judged import EntityKind, ScoredSummary, System
+from annotation.agreement.scoring import ScoringCounts, count_scoring
 
 _UNSCORED = "Its summaries are not scored yet."
+
+
+@dataclass(frozen=True, slots=True)
+class KindScores:
+    """As if the summaries had no other entities."""
+
+    entities: int
+    nehr: Estimate
+    hallucinated_summaries: Estimate
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +36,10 @@ class SystemScores:
     hallucinated_summaries: Estimate
     """%HallSum."""
     entities_per_summary: Estimate
+    support: Estimate
+    kinds: dict[EntityKind, KindScores]
+    untyped_entities: int
+    scoring: ScoringCounts
 
 
 def system_scores(system: System, bootstrap: Bootstrap) -> SystemScores:
@@ -53,6 +67,7 @@ def system_scores(system: System, bootstrap: Bootstrap) -> SystemScores:
     def rouge(index: int) -> Estimate:
         return mean(lambda s: s.rouge[index] if s.rouge else None, "No document has a reference.")
 
+    kinds = {kind: _kind_scores(system, kind, bootstrap) for kind in EntityKind}
     return SystemScores(
         name=system.name,
         imported=system.imported,
@@ -69,4 +84,21 @@ def system_scores(system: System, bootstrap: Bootstrap) -> SystemScores:
             [(s.document, bool(s.nehr)) for s in summaries], _UNSCORED
         ),
         entities_per_summary=mean(lambda s: s.entities, _UNSCORED),
+        support=mean(lambda s: s.support, "Its support was not scored."),
+        kinds=kinds,
+        untyped_entities=sum(s.entities for s in summaries)
+        - sum(k.entities for k in kinds.values()),
+        scoring=count_scoring(summary.scoring for summary in summaries),
+    )
+
+
+def _kind_scores(system: System, kind: EntityKind, bootstrap: Bootstrap) -> KindScores:
+    counts = [(s.document, *s.kinds.get(kind, (0, 0))) for s in system.summaries]
+    risks = [(document, 100 * absent / found) for document, found, absent in counts if found]
+    undefined = f"No summary has {kind}." if counts else _UNSCORED
+    flagged = [(document, bool(absent)) for document, _, absent in counts] if risks else []
+    return KindScores(
+        entities=sum(found for _, found, _ in counts),
+        nehr=bootstrap.mean([d for d, _ in risks], [risk for _, risk in risks], undefined),
+        hallucinated_summaries=summary_percentage(flagged, undefined),
     )

@@ -98,7 +98,7 @@ class Detectors(StudyView):
 
     @extend_schema(
         summary="Read the detectors that the study declares",
-        description="NEHR, entailment and FaithBench's detectors need no declaring.",
+        description="NEHR, support, entailment and FaithBench's detectors need no declaring.",
         operation_id="get_detectors",
         responses=DetectorListSerializer,
     )

@@ -59,8 +59,12 @@ def with_pending_matches(
     given = defaultdict(list)
     for entity in Entity.objects.filter(summary__in=waiting, added=False).order_by("pk"):
         given[entity.summary_id].append(entity.as_value())
-    texts = Document.objects.values_list("source", flat=True)
-    source = lru_cache(1)(lambda document: Source(texts.get(pk=document)))
+
+    @lru_cache(1)
+    def source(document: int) -> Source:
+        text, language = Document.objects.values_list("source", "language").get(pk=document)
+        return Source(text, language or None)
+
     for pk, document in waiting.order_by("document").values_list("pk", "document"):
         summary = by_id[pk]
         scored = score_entities(source(document), summary.text, given[pk])
@@ -92,8 +96,10 @@ def pool_items(study: Study) -> list[StoredItem]:
 
 
 def _scores(rows: QuerySet[Summary], detectors: Sequence[Detector]) -> dict[int, dict[str, float]]:
-    values = rows.values_list("pk", "metadata", "scored", "nehr", "entailment")
+    values = rows.values_list("pk", "metadata", "scored", "nehr", "entailment", "support")
     return {
-        pk: summary_scores(detectors, metadata, scored=scored, nehr=nehr, entailment=entailment)
-        for pk, metadata, scored, nehr, entailment in values
+        pk: summary_scores(
+            detectors, metadata, scored=scored, nehr=nehr, entailment=entailment, support=support
+        )
+        for pk, metadata, scored, nehr, entailment, support in values
     }

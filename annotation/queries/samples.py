@@ -197,7 +197,7 @@ def _voters(plan: Plan, summaries: Sequence[StoredSummary], named: bool) -> tupl
         raise NehrError(
             "Hard cases need the scores of two detectors or more, and these summaries have "
             f"{f'only that of {voters[0]}' if voters else 'none'}. Score them in a run with "
-            "--entailment, or import them with other detectors' scores."
+            "--support or --entailment, or import them with other detectors' scores."
         )
     return tuple(by_name[name] for name in voters)
 

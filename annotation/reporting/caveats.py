@@ -1,9 +1,12 @@
 """What a figure rests on, said beside it. Each is empty where it doesn't apply."""
 
+from collections.abc import Iterator, Mapping
+
 from annotation.agreement.counts import Counts
 from annotation.agreement.judged import BALANCED, HARD
+from annotation.agreement.scoring import UNKNOWN_RULES, ScoringCounts
 from annotation.agreement.summary_labels import SummaryFindings
-from annotation.wording import counted, listed
+from annotation.wording import counted, listed, on_summaries
 
 
 def simulated(counts: Counts) -> str:
@@ -57,6 +60,31 @@ def low_nehr(picks: int) -> str:
     return (
         f"Includes {counted(picks, 'summary')} chosen for low NEHR (by min-nehr or "
         "min-nehr-exact), which lowers the recall of NEHR."
+    )
+
+
+def untyped(entities: int) -> str:
+    return f"Left out: {counted(entities, 'entity')} with no type." if entities else ""
+
+
+def scoring(counts: ScoringCounts) -> Iterator[str]:
+    yield mixed_rules(counts.rules_versions)
+    yield from (on_summaries(notice, count) for notice, count in counts.notices.items())
+
+
+def mixed_rules(versions: Mapping[str, int]) -> str:
+    if len(versions) < 2:
+        return ""
+    parts = (f"{counted(n, 'summary')} under {rules_name(v)}" for v, n in sorted(versions.items()))
+    return (
+        f"This table mixes versions of the rules that find and match entities: {listed(parts)}. "
+        "Their matches are not strictly comparable."
+    )
+
+
+def rules_name(version: str) -> str:
+    return (
+        "rules that their file doesn't name" if version == UNKNOWN_RULES else f"version {version}"
     )
 
 

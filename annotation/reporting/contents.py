@@ -114,6 +114,7 @@ def _findings(report: Report) -> Iterator[Part | None]:
             "% of all",
         )
         yield table
+        yield origin_tables.kinds_table(report, findings)
     yield usage_tables.table4(report)
     yield usage_tables.table4_differences(report)
 
@@ -123,4 +124,5 @@ def _systems(report: Report) -> Iterator[Part | None]:
     meaning = "Each system's mean NEHR and its 95% interval. Lower is better."
     yield interval_plot("nehr", "NEHR of each system", meaning, table3, "NEHR", (0, 1))
     yield table3
+    yield system_tables.kinds_table(report)
     yield system_tables.table1(report)

@@ -6,6 +6,7 @@ from typing import Any
 from annotation.agreement.judged import Axis
 from annotation.agreement.pooling import Basis
 from annotation.agreement.report import Report
+from annotation.agreement.scoring import UNKNOWN_RULES
 from annotation.reporting import caveats
 from annotation.reporting.facts import RunFacts, SampleFacts, StudyFacts
 from annotation.reporting.table import Cell
@@ -31,6 +32,7 @@ def methods_paragraph(report: Report, facts: StudyFacts, version: str) -> str:
         f"We used nehr {version} on {counted(facts.documents, 'document')}.",
         *map(_run, runs),
         *_systems(report),
+        *_scoring(report),
         *map(_sample, facts.samples),
         *_entity_labels(report),
         *_marks(report),
@@ -44,24 +46,38 @@ def methods_paragraph(report: Report, facts: StudyFacts, version: str) -> str:
 def _run(run: RunFacts) -> str:
     settings = run.configuration
 
-    def model(role: str) -> str:
-        name = str(settings[role])
-        revisions = _mapping(run.provenance.get("revisions")).get(name)
+    loaded = run.provenance.get("revisions")
+
+    def model(name: object) -> str:
+        revisions = _mapping(loaded).get(str(name))
         known = [str(r)[:7] for r in revisions if r] if isinstance(revisions, list) else []
-        return f"{name} (revision {listed(known)})" if known else name
+        return f"{name} (revision {listed(known)})" if known else str(name)
+
+    def models(role: str) -> list[str]:
+        """Of a role's models, one for each language, those that ran if the run says which."""
+        names = [settings.get(role)]
+        if isinstance(loaded, Mapping):
+            names += _mapping(settings.get(f"{role}_by_language")).values()
+            names = [name for name in names if str(name) in loaded]
+        return list(dict.fromkeys(model(name) for name in names if name))
 
     steps = []
     if settings.get("generator") and isinstance(candidates := settings.get("candidates"), list):
         steps.append(
-            f"{model('generator')} generated {counted(len(candidates), 'candidate')} for each "
-            f"document (seed {settings.get('seed', 0)})"
+            f"{model(settings['generator'])} generated {counted(len(candidates), 'candidate')} "
+            f"for each document (seed {settings.get('seed', 0)})"
         )
-    if settings.get("ner"):
+    if taggers := models("ner"):
         steps.append(
-            f"{model('ner')} tagged entities, with rules for any quantities that it has no type for"
+            f"{listed(taggers)} tagged entities, with rules for any quantities that "
+            f"{'they have' if taggers[1:] else 'it has'} no type for"
         )
+    if taggers and isinstance(terms := settings.get("terms"), list):
+        steps.append(f"a list of {counted(len(terms), 'term')} added the study's own entities")
     if settings.get("nli"):
-        steps.append(f"{model('nli')} scored entailment")
+        steps.append(f"{model(settings['nli'])} scored entailment")
+    if supporting := models("support_nli"):
+        steps.append(f"{listed(supporting)} checked each sentence's support in the source")
     return f"In run {run.number}, {listed(steps)}." if steps else ""
 
 
@@ -78,6 +94,20 @@ def _systems(report: Report) -> Iterator[str]:
             "Each entity was matched against the whole source, exactly or as a variation; NEHR "
             "(Akani et al., 2023) is the percentage of a summary's entities with no match."
         )
+
+
+def _scoring(report: Report) -> Iterator[str]:
+    counts = [report.scoring, *(system.scoring for system in report.systems)]
+    versions = sorted({version for count in counts for version in count.rules_versions})
+    if len(versions) > 1:
+        names = listed(map(caveats.rules_name, versions))
+        yield f"The matches mix versions of nehr's rules ({names}), so are not strictly comparable."
+    elif versions == [UNKNOWN_RULES]:
+        yield "The matches were imported with the summaries."
+    elif versions:
+        yield f"The matches were made under version {versions[0]} of nehr's rules."
+    for notice in sorted({notice for count in counts for notice in count.notices}):
+        yield f'Some summaries were scored with this notice: "{notice}"'
 
 
 def _sample(sample: SampleFacts) -> str:

@@ -75,6 +75,34 @@ def table2(report: Report, findings: OriginFindings) -> Table:
     return _in_scope(table, report, findings)
 
 
+def kinds_table(report: Report, findings: OriginFindings) -> Table:
+    rows = []
+    for kind, shares in findings.kinds.items():
+        own = Entities(
+            sample=findings.sample, tagged=findings.weighted, kind=kind, origin=list(Origin)
+        )
+        cells = [
+            Cell(shares.n, behind=own),
+            Cell.of(shares.outside, 1, replace(own, origin=TARGETS["outside"])),
+            Cell.of(shares.hallucination, 1, replace(own, origin=TARGETS["hallucination"])),
+            Cell.of(shares.incorrect, 1, replace(own, usage=[Usage.INCORRECT])),
+        ]
+        rows.append(Row([kind], cells))
+    typed = sum(shares.n for shares in findings.kinds.values())
+    table = Table(
+        "labels-by-kind",
+        "Final labels of names and quantities",
+        "How often annotators found each kind outside the document, a hallucination, or used "
+        "incorrectly. Hallucinations count in all three.",
+        ["Kind"],
+        ["Entities", "% outside", "% hallucination", "% incorrect"],
+        rows if typed else [],
+        [caveats.untyped(findings.n - typed)],
+        detail=True,
+    )
+    return _in_scope(table, report, findings)
+
+
 def _without_final_label(report: Report) -> str:
     states = report.counts.states
     left_out = {
@@ -98,7 +126,11 @@ def machine_tables(report: Report) -> Iterator[Table]:
             tables.insert(0, _matches(findings, scope))
         for table in tables:
             picks = findings.low_nehr_picks if table.key == "signal" else 0
-            notes = [caveats.preselected(report.counts), caveats.low_nehr(picks)]
+            notes = [
+                caveats.preselected(report.counts),
+                caveats.low_nehr(picks),
+                *caveats.scoring(findings.scoring),
+            ]
             noted = replace(table, notes=notes)
             yield replace(
                 _in_scope(noted, report, findings),

@@ -49,6 +49,7 @@ class Entities:
     match: Sequence[str] = ()
     rule: str = ""
     type: str = ""
+    kind: str = ""
     system: Sequence[str] = ()
     sample: int | None = None
     tagged: bool = False
@@ -72,6 +73,7 @@ class Entities:
             (not self.match or entity.match in self.match)
             and self.rule in ("", entity.rule)
             and self.type in ("", entity.type)
+            and self.kind in ("", entity.kind)
             and self.sample in (None, item.sample)
             and (not self.system or not set(self.system).isdisjoint(item.systems))
             and self._counts_for_judge(item, entity.outcome)
@@ -129,6 +131,7 @@ class Entities:
             ("Match", self.match),
             ("Rule", [self.rule]),
             ("Type", [self.type]),
+            ("Kind", [self.kind]),
             ("System", self.system),
             ("Draw", [str(self.sample or "")]),
             ("Labelled by", [self.by]),
@@ -218,6 +221,8 @@ SYSTEM_SUBSETS = {
     "outside": "With an entity that has no match",
     "inexact": "With an entity that has no exact match",
     "empty": "With no entity",
+    "names": "With a name that has no match",
+    "quantities": "With a quantity that has no match",
 }
 
 Subset = Entities | Summaries | SystemSummaries

@@ -111,7 +111,11 @@ def _detectors(report: Report, findings: SummaryFindings, scope: Summaries) -> T
         ["Detector", "Flags a score"],
         ["Summaries", "Balanced accuracy", "F1", "Precision", "Recall"],
         [_detector_row(found, scope) for found in findings.detectors],
-        [*_binary_notes(report, findings), caveats.low_nehr(findings.low_nehr_picks)],
+        [
+            *_binary_notes(report, findings),
+            caveats.low_nehr(findings.low_nehr_picks),
+            *caveats.scoring(findings.scoring),
+        ],
     )
 
 

@@ -17,6 +17,7 @@ from annotation.agreement.judged import (
     Judgement,
     Outcome,
 )
+from annotation.agreement.scoring import Scoring
 from annotation.labels import Answer, MarkLabel, final_label
 from annotation.models import (
     Assignment,
@@ -52,7 +53,8 @@ def judged_items(
         .order_by("pk")
         .values(
             *("pk", "document", "system", "metadata", "run__number"),
-            *("scored", "entities_given", "nehr", "entailment"),
+            *("scored", "entities_given", "nehr", "entailment", "support"),
+            *("rules_version", "notices"),
             *("item", "item__systems", "item__sample", "item__finished", "item__draw_chance"),
         )
     )
@@ -88,7 +90,9 @@ def judged_items(
                 scored=row["scored"],
                 nehr=row["nehr"],
                 entailment=row["entailment"],
+                support=row["support"],
             ),
+            scoring=Scoring(row["rules_version"], tuple(row["notices"])) if row["scored"] else None,
         )
 
     return tuple(map(item, summaries))

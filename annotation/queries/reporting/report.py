@@ -12,6 +12,7 @@ from annotation.models import Study, User
 from annotation.queries.consistency import consistent_read
 from annotation.queries.reporting.judged import judged_items
 from annotation.queries.reporting.system_scores import reported_run, study_systems
+from annotation.queries.runs import noticed_jobs
 
 if TYPE_CHECKING:
     from annotation.agreement.report import Report
@@ -47,6 +48,7 @@ def study_data(
             run=reported.number if reported else None,
             detectors=detectors,
             simulated=frozenset(names[pk] for pk, _, simulated in users if simulated),
+            short_sources=noticed_jobs(reported)["short"].count() if reported else 0,
         )
 
 

@@ -4,27 +4,31 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from django.db.models import F, Prefetch, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Prefetch, Q, QuerySet
 from django.db.models.functions import Greatest, Least, Substr
 
-from annotation.agreement.judged import JudgedItem, Placed, placed_entities
+from annotation.agreement.judged import EntityKind, JudgedItem, Placed, placed_entities
 from annotation.agreement.pooling import BinaryRule
 from annotation.models import Entity, Label, Summary
 from annotation.queries.access import Member
+from annotation.queries.passages import shown_language
 from annotation.queries.reporting.report import study_data
-from annotation.queries.reporting.system_scores import imported_summaries
+from annotation.queries.reporting.system_scores import imported_summaries, of_kind
 from annotation.queries.workbench.blindness import items_still_to_label
 from annotation.reporting.subsets import Entities, Summaries, SystemSummaries
 from annotation.wording import UNNAMED
+from pipeline.entities import MatchKind
 
 EVIDENCE_CONTEXT = 90
 
 _Row = TypeVar("_Row")
+_UNMATCHED = Entity.objects.filter(summary=OuterRef("pk"), added=False, match=MatchKind.NONE)
 _SYSTEM_FILTERS = {
     "": Q(),
     "outside": Q(nehr__gt=0),
     "inexact": Q(nehr_exact__gt=0),
     "empty": Q(nehr=None),
+    **{kind.value: Q(Exists(_UNMATCHED.filter(of_kind(kind)))) for kind in EntityKind},
 }
 
 
@@ -67,7 +71,7 @@ def system_summaries(member: Member, subset: SystemSummaries) -> QuerySet[Summar
     tagged = Entity.objects.filter(added=False).order_by("start")
     return (
         summaries.filter(_SYSTEM_FILTERS[subset.only], scored=True)
-        .annotate(document_key=F("document__key"))
+        .annotate(document_key=F("document__key"), shown_language=shown_language())
         .prefetch_related(Prefetch("entities", tagged, "tagged"))
         .order_by("document__key", "pk")
     )
@@ -83,6 +87,7 @@ def entity_details(ids: Sequence[int]) -> Mapping[int, Entity]:
         Entity.objects.select_related("summary__item", "verdict")
         .annotate(
             document_key=F("summary__document__key"),
+            shown_language=shown_language("summary__"),
             lead=lead,
             evidence=Substr("summary__document__source", first, length),
         )
@@ -92,5 +97,7 @@ def entity_details(ids: Sequence[int]) -> Mapping[int, Entity]:
 
 
 def summary_details(ids: Sequence[int]) -> Mapping[int, Summary]:
-    summaries = Summary.objects.annotate(document_key=F("document__key"))
+    summaries = Summary.objects.annotate(
+        document_key=F("document__key"), shown_language=shown_language()
+    )
     return summaries.prefetch_related("entities").in_bulk(ids)

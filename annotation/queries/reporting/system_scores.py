@@ -6,10 +6,12 @@ from typing import Any
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from annotation.agreement.detectors import read_score
-from annotation.agreement.judged import ScoredSummary, System
+from annotation.agreement.judged import QUANTITY_SPELLINGS, EntityKind, ScoredSummary, System
+from annotation.agreement.scoring import Scoring
 from annotation.models import Item, Run, Selection, Study, Summary
 from annotation.queries.runs import numbered_run
 from annotation.wording import UNNAMED
+from pipeline.entities import MatchKind
 from pipeline.selection import Selector
 
 # As in the paper: the baselines, then its method, then the oracles.
@@ -23,6 +25,12 @@ _ORDER: list[str] = [
     Selector.MAX_ROUGE,
     Selector.MIN_ROUGE,
 ]
+
+
+def of_kind(kind: str, path: str = "") -> Q:
+    """`JudgedEntity.kind` as a filter on entities, which are reached by `path`."""
+    quantity = Q(**{f"{path}type__in": QUANTITY_SPELLINGS})
+    return quantity if kind == EntityKind.QUANTITIES else Q(**{f"{path}type__gt": ""}) & ~quantity
 
 
 def runs_with_picks(study: Study) -> QuerySet[Run]:
@@ -59,21 +67,39 @@ def study_systems(study: Study, run: Run | None) -> tuple[System, ...]:
 
 def _by_name(summaries: QuerySet[Any]) -> dict[str, list[ScoredSummary | None]]:
     """None stands for a summary that is not scored."""
+    own, unmatched = Q(entities__added=False), Q(entities__match=MatchKind.NONE)
+    counts = {"found": Count("entities", filter=own)}
+    for kind in EntityKind:
+        alike = own & of_kind(kind, "entities__")
+        counts[f"all_{kind}"] = Count("entities", filter=alike)
+        counts[f"unmatched_{kind}"] = Count("entities", filter=alike & unmatched)
     rows = (
         summaries.filter(name__isnull=False)
         .values("pk", "name")
-        .annotate(found=Count("entities", filter=Q(entities__added=False)))
-        .values_list(
-            *("name", "scored", "document", "found", "nehr", "nehr_exact"),
-            *("rouge1", "rouge2", "rouge_l"),
+        .annotate(**counts)
+        .values(
+            *("name", "scored", "document", "nehr", "nehr_exact", *counts),
+            *("rouge1", "rouge2", "rouge_l", "support", "rules_version", "notices"),
         )
     )
     groups: dict[str, list[ScoredSummary | None]] = defaultdict(list)
-    for group, scored, document, found, nehr, nehr_exact, one, two, longest in rows:
-        rouge = None if None in (one, two, longest) else (one, two, longest)
-        summary = ScoredSummary(document, found, nehr, nehr_exact, rouge)
-        groups[group].append(summary if scored else None)
+    for row in rows:
+        groups[row["name"]].append(_scored(row) if row["scored"] else None)
     return groups
+
+
+def _scored(row: dict[str, Any]) -> ScoredSummary:
+    rouge = row["rouge1"], row["rouge2"], row["rouge_l"]
+    return ScoredSummary(
+        document=row["document"],
+        entities=row["found"],
+        nehr=row["nehr"],
+        nehr_exact=row["nehr_exact"],
+        rouge=None if None in rouge else rouge,
+        support=row["support"],
+        kinds={kind: (row[f"all_{kind}"], row[f"unmatched_{kind}"]) for kind in EntityKind},
+        scoring=Scoring(row["rules_version"], tuple(row["notices"])),
+    )
 
 
 def _system(name: str, imported: bool, summaries: list[ScoredSummary | None]) -> System:
