@@ -23,7 +23,7 @@ def picks_of(run: Run, documents: Sequence[Document], selector: str) -> dict[int
 
 
 def candidates_of(run: Run, document: Document) -> QuerySet[Summary]:
-    return _with_selectors(run.candidates.filter(document=document).order_by("position", "pk"))
+    return _with_selectors(document.summaries.filter(run=run).order_by("position", "pk"))
 
 
 def imported_summaries_of(document: Document) -> QuerySet[Summary]:

@@ -24,7 +24,7 @@ from annotation.queries.documents import (
     summary_records,
 )
 from annotation.views.access import study_page
-from annotation.views.pieces import cut_at_entities
+from annotation.views.pieces import cut_at_entities, with_dimming
 from pipeline.errors import NehrError
 
 _DOCUMENTS_A_PAGE = 50
@@ -74,13 +74,16 @@ def document(request: HttpRequest, member: Member, document_id: int) -> HttpResp
         "metadata": sorted(found.metadata.items()),
         "runs": runs_of(found),
         "page": page,
-        "summaries": [_card(record.summary) for record in records if record.summary],
+        "summaries": [
+            _card(record.summary, found.language) for record in records if record.summary
+        ],
     }
     return render(request, "data/document.html", context)
 
 
-def _card(summary: SummaryRecord) -> dict[str, Any]:
+def _card(summary: SummaryRecord, language: str) -> dict[str, Any]:
     metadata = sorted(pair for pair in summary.metadata.items() if pair[0] != FAITHBENCH)
     entities = sorted(summary.own_entities, key=lambda entity: (entity.start, -entity.end))
-    pieces = list(cut_at_entities(summary.text, entities))
+    scored_in = summary.scores.language if summary.scores else None
+    pieces = with_dimming(cut_at_entities(summary.text, entities), language or scored_in)
     return {"summary": summary, "pieces": pieces, "metadata": metadata}

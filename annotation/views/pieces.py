@@ -1,4 +1,4 @@
-"""Cuts a text into the runs that a template shows plain or marked."""
+"""Cuts a text into the runs that a template shows plain, marked or dimmed."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -6,11 +6,13 @@ from typing import TypeVar
 
 from annotation.formats.records import EntityRecord
 from annotation.models import Entity
+from annotation.queries.passages import dimmed_spans
 
 Pieces = list[tuple[str, bool]]
 """Runs of a text, each with whether it is marked."""
 
 _Entity = TypeVar("_Entity", Entity, EntityRecord)
+_Mark = TypeVar("_Mark")
 
 
 def cut_at_entities(text: str, entities: Iterable[_Entity]) -> Iterator[tuple[str, _Entity | None]]:
@@ -34,3 +36,25 @@ def marked(text: str, spans: Sequence[tuple[int, int]]) -> Pieces:
         (text[left:right], any(start <= left < end for start, end in spans))
         for left, right in pairwise(cuts)
     ]
+
+
+def with_dimming(
+    pieces: Iterable[tuple[str, _Mark]], language: str | None
+) -> list[tuple[Pieces, _Mark]]:
+    """For the runs of a whole summary: each cut again, into what is dimmed and what is not.
+
+    A run that is marked is never dimmed, since someone is asked to look at it.
+    """
+    pieces = list(pieces)
+    spans = dimmed_spans("".join(words for words, _ in pieces), language)
+    cut, start = [], 0
+    for words, mark in pieces:
+        end = start + len(words)
+        within = [
+            (max(span.start, start) - start, min(span.end, end) - start)
+            for span in spans
+            if span.start < end and start < span.end and not mark
+        ]
+        cut.append((marked(words, within), mark))
+        start = end
+    return cut

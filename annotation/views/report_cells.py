@@ -10,7 +10,7 @@ from django.shortcuts import render
 
 from annotation.actions.workbench.exposure import record_exposure
 from annotation.agreement.counts import STATES
-from annotation.agreement.judged import Axis, JudgedItem, Placed
+from annotation.agreement.judged import Axis, EntityKind, JudgedItem, Placed
 from annotation.agreement.pooling import (
     UNRESOLVED,
     Basis,
@@ -36,7 +36,7 @@ from annotation.reporting.subsets import (
 )
 from annotation.reporting.table import short_name
 from annotation.views.access import study_page
-from annotation.views.pieces import Pieces, marked
+from annotation.views.pieces import Pieces, marked, with_dimming
 from annotation.views.report import choice, number, parameters, report_options
 from pipeline.entities import MatchKind
 
@@ -64,6 +64,7 @@ class EntitiesForm(forms.Form):
     match = _choices(MatchKind)
     rule = _name()
     type = _name()
+    kind = choice(EntityKind)
     system = _Names(required=False)
     sample = number()
     tagged = forms.BooleanField(required=False)
@@ -131,7 +132,7 @@ def system(request: HttpRequest, member: Member) -> HttpResponse:
     subset = SystemSummaries(**parameters(SystemForm, request))
     page = _page(request, report_cells.system_summaries(member, subset))
     rows = [
-        (s, marked(s.text, [(e.start, e.end) for e in s.tagged if e.match == MatchKind.NONE]))
+        (s, _shown(s, [(e.start, e.end) for e in s.tagged if e.match == MatchKind.NONE]))
         for s in page
     ]
     return _list(request, "system", subset, page, rows, 0)
@@ -163,13 +164,21 @@ def _shown_names(usernames: Iterable[str]) -> dict[str, str]:
     return {user.username: short_name(user.shown_name) for user in users}
 
 
-def _excerpt(text: str, start: int, end: int) -> Pieces:
-    before, after = text[:start], text[end:]
-    return [
-        (f"…{before[-_CONTEXT:]}" if len(before) > _CONTEXT else before.lstrip(), False),
-        (text[start:end], True),
-        (f"{after[:_CONTEXT]}…" if len(after) > _CONTEXT else after, False),
-    ]
+def _shown(summary: Any, spans: Sequence[tuple[int, int]]) -> list[tuple[Pieces, bool]]:
+    return with_dimming(marked(summary.text, spans), summary.shown_language)
+
+
+def _excerpt(entity: Any) -> list[tuple[Pieces, bool]]:
+    """An entity with the words around it."""
+    text, start, end = entity.summary.text, entity.start, entity.end
+    indent = start - len(text[:start].lstrip())
+    first, last = max(start - _CONTEXT, indent), end + _CONTEXT
+    parts = (text[:first], text[first:start], text[start:end], text[end:last], text[last:])
+    _, *shown, _ = with_dimming(
+        ((part, n == 2) for n, part in enumerate(parts)), entity.shown_language
+    )
+    ellipsis: list[tuple[Pieces, bool]] = [([("…", False)], False)]
+    return ellipsis * (first > indent) + shown + ellipsis * (last < len(text))
 
 
 def _entity_row(placed: Placed, stored: Any, names: dict[str, str]) -> dict[str, Any]:
@@ -183,7 +192,7 @@ def _entity_row(placed: Placed, stored: Any, names: dict[str, str]) -> dict[str,
         "entity": stored,
         "systems": placed.item.systems,
         "outcome": outcome,
-        "text": _excerpt(stored.summary.text, stored.start, stored.end),
+        "text": _excerpt(stored),
         "evidence": evidence,
         "labels": [
             (names[label.annotator], label, notes.get(label.annotator, ""))
@@ -204,7 +213,7 @@ def _summary_row(
         "systems": item.systems,
         "label": f"{pooling}: {pool(readings, pooling) or UNRESOLVED}",
         "score": (subset.detector, item.scores[subset.detector]) if subset.detector else None,
-        "text": marked(stored.text, spans),
+        "text": _shown(stored, spans),
         "readers": [
             (names[name], [(stored.text[start:end], said) for start, end, said in own])
             for name, own in found.items()

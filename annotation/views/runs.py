@@ -16,9 +16,10 @@ from annotation.queries.access import Member
 from annotation.queries.candidates import documents_of, picks_of
 from annotation.queries.consistency import consistent_read
 from annotation.queries.workers import live_workers, workers_with_state
-from annotation.run_settings import MAX_SEED, RunSettings
+from annotation.run_settings import MAX_SEED, RunSettings, why_outdated
 from annotation.views.access import study_page
-from annotation.wording import counted
+from annotation.views.fields import LanguageField
+from annotation.wording import SOURCE_NOTICES, counted
 from pipeline.errors import NehrError
 from pipeline.presets import DEFAULT_PRESET, Preset, load_presets
 from pipeline.selection import Selector
@@ -41,6 +42,13 @@ class RunForm(forms.Form):
         label="Also score entailment",
         help_text="For the entailment selector and detector. On a CPU it takes seconds a summary.",
     )
+    support = forms.BooleanField(
+        required=False,
+        label="Also score support",
+        help_text="Checks each sentence against the source, so it can see a real entity that is "
+        "misused. On a CPU it takes about a second a summary.",
+    )
+    language = LanguageField()
     seed = forms.IntegerField(
         min_value=0,
         max_value=MAX_SEED,
@@ -57,7 +65,10 @@ class RunForm(forms.Form):
     def settings(self) -> RunSettings:
         asked = self.cleaned_data
         preset = self.presets[asked["preset"]]
-        return RunSettings(preset, asked["seed"] or 0, asked["score_only"], asked["entailment"])
+        options = {
+            name: asked[name] for name in ("score_only", "entailment", "support", "language")
+        }
+        return RunSettings(preset, asked["seed"] or 0, **options)
 
 
 @study_page(Role.RESEARCHER, methods=("GET", "POST"))
@@ -103,7 +114,8 @@ def run(request: HttpRequest, member: Member, number: int) -> HttpResponse:
         "time_left": _in_words(queries.seconds_left(run, progress)),
         "devices": queries.devices_of(run),
         "failures": queries.failures_of(run),
-        "cut": run.jobs.exclude(notice="").count(),
+        "notices": [(one, SOURCE_NOTICES.get(one.kind)) for one in queries.notices_of(run)],
+        "outdated": why_outdated(run.configuration) if run.started_here else "",
         "may_change": member.may(Role.ADMIN),
         **_documents(request, run),
     }
@@ -131,14 +143,16 @@ def workers(request: HttpRequest, member: Member) -> HttpResponse:
 
 def _documents(request: HttpRequest, run: Run) -> dict[str, Any]:
     documents = documents_of(run).defer("source", "reference", "metadata")
-    jobs = {"failed": run.jobs.filter(state="failed"), "cut": run.jobs.exclude(notice="")}
+    jobs = {"failed": run.jobs.filter(state="failed"), **queries.noticed_jobs(run)}
     only = request.GET.get("only", "")
     if only in jobs:
         documents = documents.filter(pk__in=jobs[only].values("document"))
     page = Paginator(documents, _DOCUMENTS_A_PAGE).get_page(request.GET.get("page"))
     shown = list(page)
     chosen, beam = (picks_of(run, shown, name) for name in (Selector.MIN_NEHR, Selector.BEAM))
-    rows = [(document, chosen.get(document.pk), beam.get(document.pk)) for document in shown]
+    rows = [
+        (d, chosen.get(d.pk), beam.get(d.pk), queries.notice_kind(vars(d)["notice"])) for d in shown
+    ]
     return {"page": page, "rows": rows, "only": only if only in jobs else ""}
 
 

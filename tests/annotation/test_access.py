@@ -1,5 +1,7 @@
 """Every route and method, as every kind of person. A route that is not listed here fails."""
 
+import re
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
@@ -8,10 +10,10 @@ from django.urls import reverse
 
 from annotation.actions.tokens import create_token
 from annotation.actions.uploads import keep_upload
-from annotation.models import ApiToken
+from annotation.models import ApiToken, Entity, Summary, Verdict
 from annotation.queries.access import as_member
 from annotation.server import LONG_ROUTES
-from tests.support.cast import client_of
+from tests.support.cast import add_item, client_of
 from tests.support.filled import fill
 from tests.support.routes import routes
 
@@ -190,6 +192,23 @@ def test_each_route_admits_exactly_those_listed(cast, address, person):
         for method in methods.split()
         if person in people
     }
+
+
+def test_no_route_gives_an_annotator_the_support_score(study, cast, address):
+    practice = add_item(study, kind="practice").summary.entities.first()
+    Verdict.objects.create(entity=practice, origin="exact", usage="correct", status="answered")
+    for model in (Summary, Entity):
+        model.objects.update(support=0.987654)
+
+    def showing_it(user):
+        client = client_of(user)
+        replies = {route.name: client.get(address(route)) for route in routes()}
+        replies["next"] = client.post(f"/api/v1/studies/{study.slug}/assignments/next/")
+        leak = re.compile(rb'0\.98765|0\.99\b|"support": ?[0-9n]')
+        return {name for name, reply in replies.items() if leak.search(reply.getvalue())}
+
+    assert showing_it(cast.a1) == set()
+    assert showing_it(cast.adjudicator) == {"api-item"}
 
 
 def test_rows_of_a_study_are_out_of_reach_through_another(cast, address):

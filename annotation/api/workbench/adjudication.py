@@ -66,6 +66,7 @@ class DocketEntitySerializer(serializers.Serializer[Any]):
     content = contents.VerdictContentSerializer(allow_null=True, help_text="The verdict.")
     outdated = serializers.BooleanField(help_text="A label changed after the verdict.")
     history = PastChangeSerializer(many=True)
+    support = serializers.FloatField(allow_null=True, help_text="Of its sentence, from 0 to 1.")
 
 
 class DocketSerializer(serializers.Serializer[Any]):
@@ -74,6 +75,8 @@ class DocketSerializer(serializers.Serializer[Any]):
     source = serializers.CharField()  # type: ignore[assignment]  # Fields have a `source` too.
     summary = serializers.CharField()
     entities = DocketEntitySerializer(many=True)
+    dimmed = contents.dimmed()
+    support = serializers.FloatField(allow_null=True, help_text="Of the summary, from 0 to 1.")
 
 
 class DocketQuerySerializer(serializers.Serializer[Any]):

@@ -49,6 +49,7 @@ class AssignmentSerializer(serializers.Serializer[Any]):
     summary = serializers.CharField()
     entities = SheetEntitySerializer(many=True)
     unasked = SpanSerializer(many=True, help_text="Entities that the item doesn't ask about.")
+    dimmed = contents.dimmed()
     marks = SheetMarkSerializer(many=True)
 
 

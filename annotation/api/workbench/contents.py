@@ -32,6 +32,11 @@ class SpanSerializer(serializers.Serializer[Any]):
         return Span(**attrs)
 
 
+def dimmed() -> Any:
+    help_text = "Passages of the summary that are not about the source, such as a preamble."
+    return SpanSerializer(many=True, read_only=True, help_text=help_text)
+
+
 class AnswerSerializer(serializers.Serializer[Any]):
     status = serializers.ChoiceField([*map(str, Status)], default=Status.ANSWERED.value)
     origin = serializers.ChoiceField([*map(str, Origin)], allow_null=True, default=None)

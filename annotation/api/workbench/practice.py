@@ -13,6 +13,7 @@ from annotation.api.base import validated
 from annotation.api.workbench import contents
 from annotation.api.workbench.base import WorkbenchView
 from annotation.models import Role
+from annotation.queries.passages import dimmed_spans
 from annotation.queries.workbench.practice import Exercise, exercises, practice_items, practised
 from annotation.queries.workbench.texts import span_evidence
 
@@ -26,6 +27,7 @@ class ExerciseSerializer(serializers.Serializer[Any]):
     done = serializers.BooleanField()
     source = serializers.CharField()  # type: ignore[assignment]  # Fields have a `source` too.
     summary = serializers.CharField()
+    dimmed = contents.dimmed()
     questions = QuestionSerializer(many=True)
 
 
@@ -67,8 +69,13 @@ class Practice(WorkbenchView):
 
 
 def _with_evidence(exercise: Exercise, done: bool) -> dict[str, Any]:
+    source, summary, language = exercise.source, exercise.summary, exercise.language
     questions = [
-        vars(span_evidence(exercise.source, exercise.summary, q.span, q.type)) | {"known": q.known}
+        vars(span_evidence(source, summary, q.span, q.type, language)) | {"known": q.known}
         for q in exercise.questions
     ]
-    return vars(exercise) | {"done": done, "questions": questions}
+    return vars(exercise) | {
+        "done": done,
+        "dimmed": dimmed_spans(summary, language),
+        "questions": questions,
+    }

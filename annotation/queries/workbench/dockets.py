@@ -11,6 +11,7 @@ from django.utils.crypto import salted_hmac
 from annotation.edits import LabelContent, Span, VerdictContent, label_subject, verdict_subject
 from annotation.labels import Answer
 from annotation.models import Assignment, Change, Entity, Item, Label, User, Verdict
+from annotation.queries.passages import dimmed_spans
 from annotation.queries.workbench.disputes import counted_labels
 
 
@@ -49,6 +50,7 @@ class DocketEntity:
     content: VerdictContent | None
     outdated: bool
     history: Sequence[PastChange]
+    support: float | None
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,8 @@ class Docket:
     source: str
     summary: str
     entities: Sequence[DocketEntity]
+    dimmed: Sequence[Span]
+    support: float | None
 
 
 def labels_by_entity(entities: Iterable[int]) -> dict[int, list[Label]]:
@@ -120,10 +124,13 @@ def docket_of(item: Item, *, hide_names: bool) -> Docket:
             content=verdict.content if verdict else None,
             outdated=bool(verdict and verdict.outdated),
             history=sorted(history, key=lambda change: change.at),
+            support=entity.support,
         )
 
     judged = [shown(e) for e in entities if e.to_label or labels[e.pk] or e.pk in verdicts]
-    return Docket(item.pk, item.finished, summary.document.source, summary.text, judged)
+    texts = summary.document.source, summary.text
+    dimmed = dimmed_spans(summary.text, summary.known_language)
+    return Docket(item.pk, item.finished, *texts, judged, dimmed, summary.support)
 
 
 def _named(item: Item, hide_names: bool) -> dict[Assignment, str]:

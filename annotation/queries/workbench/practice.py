@@ -28,6 +28,7 @@ class Exercise:
     source: str
     summary: str
     questions: Sequence[Question]
+    language: str | None = "en"
 
 
 def practice_items(study: Study) -> QuerySet[Item]:
@@ -62,7 +63,9 @@ def _from_item(item: Item) -> Exercise:
         )
         for verdict in verdicts.select_related("entity").order_by("entity__start", "entity__end")
     ]
-    return Exercise(_key(item.pk), item.summary.document.source, item.summary.text, questions)
+    summary = item.summary
+    texts = summary.document.source, summary.text
+    return Exercise(_key(item.pk), *texts, questions, summary.known_language)
 
 
 @cache

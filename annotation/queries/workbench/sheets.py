@@ -11,10 +11,11 @@ from annotation.edits import LabelContent, MarkContent, Span, label_subject
 from annotation.labels import Origin
 from annotation.models import Assignment, Change, Entity, Label, Mark, sql
 from annotation.queries.consistency import consistent_read
+from annotation.queries.passages import dimmed_spans
 from pipeline.entities import MatchKind
 
 _TEXTS = """
-    SELECT text, source FROM annotation_summary summary
+    SELECT text, source, document.language, summary.language FROM annotation_summary summary
     JOIN annotation_document document ON document.id = document_id WHERE summary.id = %s
 """
 
@@ -45,6 +46,7 @@ class Sheet:
     summary: str
     entities: Sequence[SheetEntity]
     unasked: Sequence[Span]
+    dimmed: Sequence[Span]
     marks: Sequence[SheetMark]
 
 
@@ -62,7 +64,7 @@ def sheet_of(assignment: Assignment) -> Sheet:
 
 def _sheet(assignment: Assignment) -> Sheet:
     summary, author = assignment.item.summary_id, assignment.annotator_id
-    [[text, source]] = sql.values(_TEXTS, [summary])
+    [[text, source, stated, scored_in]] = sql.values(_TEXTS, [summary])
     entities = sql.select(Entity, 'summary_id = %s ORDER BY start, "end", id', summary)
     labels, versions, marks = {}, {}, []
     if not assignment.is_new:
@@ -89,5 +91,6 @@ def _sheet(assignment: Assignment) -> Sheet:
         summary=text,
         entities=[shown(e, labels.get(e.pk)) for e in entities if e.to_label or e.pk in labels],
         unasked=[Span(e.start, e.end) for e in entities if not (e.to_label or e.added)],
+        dimmed=dimmed_spans(text, stated or scored_in),
         marks=[SheetMark(mark.key, mark.version, mark.content) for mark in marks],
     )

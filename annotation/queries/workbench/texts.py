@@ -44,20 +44,24 @@ def summary_evidence(summary_id: int, spans: Sequence[Span]) -> list[SpanEvidenc
     asked = summary.entities.filter(to_label=True).order_by("start", "end")
     types = {Span(a, b): kind for a, b, kind in asked.values_list("start", "end", "type")}
     return [
-        span_evidence(summary.document.source, summary.text, span, types.get(span, ""))
+        span_evidence(
+            summary.document.source, summary.text, span, types.get(span, ""), summary.known_language
+        )
         for span in spans or types
     ]
 
 
-def span_evidence(source: str, summary: str, span: Span, entity_type: str) -> SpanEvidence:
+def span_evidence(
+    source: str, summary: str, span: Span, entity_type: str, language: str | None
+) -> SpanEvidence:
     from pipeline.matching.evidence import find_evidence  # Its word lists would slow the start.
 
     entity = Entity(summary[span.start : span.end], span.start, span.end, entity_type)
-    return SpanEvidence(span, find_evidence(_indexed(source), summary, entity))
+    return SpanEvidence(span, find_evidence(_indexed(source, language), summary, entity))
 
 
 @lru_cache(maxsize=4)
-def _indexed(source: str) -> "Source":
+def _indexed(source: str, language: str | None) -> "Source":
     from pipeline.matching import Source
 
-    return Source(source)
+    return Source(source, language)

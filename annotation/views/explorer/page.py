@@ -23,6 +23,7 @@ _ORDERS: dict[str, Callable[[Row], tuple[float, ...]]] = {
     "probability": lambda row: (_descending(row.probability),),
     "rouge": lambda row: (_descending(row.mean_rouge),),
     "entailment": lambda row: (_descending(row.summary.entailment),),
+    "support": lambda row: (_descending(row.summary.support),),
     "number": lambda row: (row.number,),
 }
 
@@ -39,6 +40,7 @@ def explorer(request: HttpRequest, member: Member, number: int, document_id: int
     per_token = run.configuration.get("probability") == Probability.MEAN
     reasons = Reasons(document.source)
     candidates = distinct_rows(candidates_of(run, document), reasons.of, per_token)
+    imported = distinct_rows(imported_summaries_of(document), reasons.of, per_token)
     order = asked if (asked := request.GET.get("order")) in _ORDERS else "nehr"
     ids = documents.values_list("pk", flat=True)
     context = {
@@ -48,15 +50,24 @@ def explorer(request: HttpRequest, member: Member, number: int, document_id: int
         "next": ids.filter(pk__gt=document.pk).first(),
         "generated": sum(len(row.copies) for row in candidates),
         "candidates": sorted(candidates, key=_ORDERS[order]),
-        "imported": distinct_rows(imported_summaries_of(document), reasons.of, per_token),
+        "imported": imported,
         "order": order,
         "per_token": per_token,
         "picks": explain_picks(candidates, per_token),
         "plot": scatter(candidates),
         "has_rouge": any(row.mean_rouge is not None for row in candidates),
         "has_entailment": any(row.summary.entailment is not None for row in candidates),
+        "has_support": any(row.summary.support is not None for row in candidates),
+        "imported_have_support": any(row.summary.support is not None for row in imported),
+        "shared_notices": _shared_notices([*candidates, *imported]),
     }
     return render(request, "runs/explorer.html", context)
+
+
+def _shared_notices(rows: list[Row]) -> list[str]:
+    """Those that every summary has, which are shown once."""
+    first = rows[0].summary.notices if rows else []
+    return [notice for notice in first if all(notice in row.summary.notices for row in rows)]
 
 
 def _descending(value: float | None) -> float:

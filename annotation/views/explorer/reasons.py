@@ -1,7 +1,7 @@
 """Why each entity matched or didn't, with the words of the source that show it."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, partial
 
 from annotation.models import Entity, Summary
 from annotation.views.pieces import Pieces
@@ -26,6 +26,7 @@ class Reasons:
 
     def __init__(self, source: str) -> None:
         self._text = source
+        self._source = cache(partial(Source, source))  # By language.
         self._nearest: dict[tuple[str, str], list[str]] = {}
 
     def of(self, summary: Summary) -> list[Reason]:
@@ -46,14 +47,12 @@ class Reasons:
 
     def _nearest_to(self, summary: Summary, entity: Entity) -> list[str]:
         if (key := (entity.text, entity.type)) not in self._nearest:
-            found = find_evidence(self._source, summary.text, entity.as_value())
+            found = find_evidence(
+                self._source(summary.known_language), summary.text, entity.as_value()
+            )
             words = (self._text[e.start : e.end] for e in found if e.kind != EvidenceKind.SENTENCE)
             self._nearest[key] = list(dict.fromkeys(words))[:_NEAREST]
         return self._nearest[key]
-
-    @cached_property
-    def _source(self) -> Source:
-        return Source(self._text)
 
     def _excerpt(self, entity: Entity) -> Pieces:
         start, end = entity.source_start, entity.source_end

@@ -6,13 +6,22 @@ const KEYS = "QWERTY";
 
 /** @param {import("../workbench/sheet.js").Sheet & {current: import("./docket.js").Case}} sheet */
 export function drawAnswers(sheet) {
-  const { answers, history, content, outdated } = sheet.current;
+  const { answers, history, content, outdated, support } = sheet.current;
   byId("answers").replaceChildren(...answers.map((answer, n) => card(sheet, answer, n)));
   byId("outdated").hidden = !outdated;
+  drawSupport({ "this sentence": support, "the summary": sheet.support });
   byId("reopen").hidden = !content;
   write("verdict", content ? inWords(content) : "None yet");
   byId("history-list").replaceChildren(...history.map(past));
   byId("history-empty").hidden = history.length > 0;
+}
+
+/** @param {Record<string, number | null>} scores By what each is of. */
+function drawSupport(scores) {
+  const measured = Object.entries(scores).filter(([, score]) => score !== null);
+  byId("support").hidden = !measured.length;
+  const figures = measured.map(([what, score]) => `${score.toFixed(2)} for ${what}`);
+  write("support-figures", figures.join(", "));
 }
 
 /**

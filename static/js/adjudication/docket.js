@@ -19,6 +19,8 @@ export class Case extends Entry {
     this.answers = given.answers;
     /** @type {PastChange[]} */
     this.history = given.history;
+    /** @type {number | null} Of its sentence. */
+    this.support = given.support;
     this.isAdded = given.added;
     this.outdated = given.outdated;
     const contents = this.answers.map(({ content }) => content);
@@ -47,5 +49,5 @@ export async function fetchDocket(item, hideNames) {
   const entries = given.entities.map((entity) => new Case(entity));
   const sheet = new Sheet({ ...given, path, evidence, entries });
   keepDrafts(sheet);
-  return sheet;
+  return Object.assign(sheet, { support: given.support });
 }

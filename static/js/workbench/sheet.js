@@ -87,13 +87,15 @@ export class Sheet {
    * @param {import("./evidence.js").Evidence} given.evidence
    * @param {string} [given.path] In the API.
    * @param {Span[]} [given.unasked]
+   * @param {Span[]} [given.dimmed] Passages of the summary that are not about the source.
    */
-  constructor({ summary, source, entries, evidence, path = "", unasked = [] }) {
+  constructor({ summary, source, entries, evidence, path = "", unasked = [], dimmed = [] }) {
     this.summary = new Text(summary);
     this.source = new Text(source);
     this.evidence = evidence;
     this.path = path;
     this.unasked = unasked;
+    this.dimmed = dimmed;
     this.#entries = entries;
     this.choose(this.nextOpen() ?? this.entries[0] ?? null);
   }

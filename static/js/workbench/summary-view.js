@@ -41,16 +41,17 @@ export class SummaryView {
   }
 
   /** @param {import("./sheet.js").Sheet} sheet */
-  #build({ summary, entries, unasked }) {
-    const spans = [...entries.map((entry) => ({ ...entry.words, entry })), ...unasked];
+  #build({ summary, entries, unasked, dimmed }) {
+    const spans = [...entries.map((entry) => ({ ...entry.words, entry })), ...unasked, ...dimmed];
     this.#pieces = [];
     const nodes = cut({ start: 0, end: summary.length }, spans).map((piece) => {
       const text = summary.slice(piece);
       const here = piece.under.filter(({ entry }) => entry).map(({ entry }) => entry);
       if (!here.length) {
-        return piece.under.length
+        if (!piece.under.length) return text;
+        return piece.under.some((span) => unasked.includes(span))
           ? element("span", { class: "unasked", title: "Not asked about" }, text)
-          : text;
+          : element("span", { class: "dimmed" }, text);
       }
       // Where entities overlap, the shortest is the one that could not be clicked elsewhere.
       const [entity] = here.filter((entry) => !entry.isMark).sort((a, b) => size(a) - size(b));

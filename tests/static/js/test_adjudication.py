@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotation.actions.studies import change_study
-from annotation.models import Label, Role, Verdict
+from annotation.models import Label, Role, Summary, Verdict
 from tests.support.annotator import Adjudicator, Annotator
 from tests.support.browser import assert_accessible
 from tests.support.cast import add_item, add_summary, finish, join
@@ -26,6 +26,18 @@ def items(study, cast):
 def verdicts(page):
     wait_until_saved(page)
     return list(Verdict.objects.order_by("entity").values_list("entity__text", "origin", "note"))
+
+
+def test_support_is_shown_only_where_it_was_scored(cast, items, open_desk):
+    Summary.objects.filter(item=items[0]).update(support=0.4)
+    items[0].summary.entities.update(support=0)
+    page = open_desk(cast.adjudicator, "adjudicate")
+    expect(page.locator("#support")).to_contain_text("0.00 for this sentence, 0.40 for the summary")
+
+    page.locator("#disputes strong").nth(2).click()
+
+    expect(page.locator("#support")).to_be_hidden()
+    expect(page.locator(".dimmed-legend")).to_be_hidden()
 
 
 def test_adjudicator_walks_down_the_list_by_keyboard(cast, items, open_desk):

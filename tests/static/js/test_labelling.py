@@ -240,6 +240,25 @@ def test_mouse_selection_gives_the_right_offsets_on_every_awkward_text(study, ca
     }
 
 
+def test_a_passage_is_dimmed_and_words_in_and_after_it_can_be_selected(study, cast, open_desk):
+    text = "<think>Say 🚢 Rome.</think>\nA ferry reached Oslo."
+    add_item(study, summary=add_summary(study, text, entities=()))
+    page = open_desk(cast.a1)
+    expect(page.locator("#summary .dimmed")).to_have_text("<think>Say 🚢 Rome.</think>")
+    expect(page.locator(".dimmed-legend")).to_be_visible()
+    assert_accessible(page)
+
+    for words in ("Rome", "Oslo"):
+        drag_over(page, "#summary", words, text.index(words))
+        press(page, "a")
+        answer(page, "exact correct")
+    wait_until_saved(page)
+
+    assert page.locator("#summary").text_content() == text
+    added = Label.objects.values_list("entity__text", "entity__start")
+    assert set(added) == {("Rome", text.index("Rome")), ("Oslo", text.index("Oslo"))}
+
+
 def test_evidence_that_arrives_in_mid_selection_does_not_move_it(study, cast, server, open_page):
     add_item(study)
     page = open_page(server, cast.a1)
