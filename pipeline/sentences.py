@@ -7,10 +7,13 @@ from pipeline.markup import PARAGRAPH_END, SENTENCE_TOKEN
 from pipeline.tokens import is_ordinal_point
 
 # A possible end of a sentence, or a line break.
-_BREAK = re.compile(r"""(?<![.!?…])(?P<stop>[.!?…]++["'”’»)\]]*+)(?=\s|[A-Z][a-z])|\n|\u2029""")
+_BREAK = re.compile(
+    r"""(?<![.!?…])(?P<stop>[.!?…]++(?:["'”’»)\]]|[“‘«](?!\S)|[ \xa0\u202f]»(?!\w))*+)"""
+    r"""(?=\s|[A-Z][a-z])|\n|\u2029"""
+)
 _END_MARKS = re.compile(SENTENCE_TOKEN)
 _WORD_BEFORE = re.compile(r"[^\W_]+\Z")
-_NEXT = re.compile(r"""\s{0,200}(?P<quote>["'“‘«(\[`]{0,3})(?P<word>\w{0,20})""")
+_NEXT = re.compile(r"""\s{0,200}(?P<quote>["'“‘„«»(\[`¿¡]{0,3}(?:(?<=«)\s)?)(?P<word>\w{0,20})""")
 _NEW_BLOCK = re.compile(r"[ \t\r]{0,200}(?:\n|[-*•#]+\s|\d{1,2}[.)]\s)")
 _LIST_NUMBER = re.compile(r"(?:\A|\n)[ \t]*\d{1,2}\Z")
 

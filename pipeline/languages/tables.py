@@ -1,6 +1,5 @@
 """Reading a folder of word lists."""
 
-import gzip
 import re
 from collections import defaultdict
 from importlib.resources.abc import Traversable
@@ -26,9 +25,3 @@ def read_tables(folder: Traversable) -> dict[str, list[Row]]:
             elif line and not line.startswith("#"):
                 tables[name].append(tuple(cell.strip() for cell in line.split(",")))
     return dict(tables)
-
-
-def read_dictionary(folder: Traversable, name: str) -> frozenset[str]:
-    """A long list of words, packed. Empty if the folder has none of that name."""
-    file = folder / f"{name}.txt.gz"
-    return frozenset(gzip.decompress(file.read_bytes()).decode().split() if file.is_file() else ())

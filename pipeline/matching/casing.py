@@ -93,6 +93,8 @@ def _from_dictionary(text: Passage, forms: list[str], unseen: set[int]) -> None:
         key = text[index].key
         is_calendar = key in language.words("months", "weekdays") and text.is_in_quantity(index)
         is_unit = text.is_in_quantity(index) and not is_calendar
+        if is_calendar and language.has("lower_case_dates"):
+            continue
         if language.has_dictionary and not is_unit and (is_calendar or _is_only_a_name(text, key)):
             forms[index] = forms[index].capitalize()
     for index in range(len(text)):

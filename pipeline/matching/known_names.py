@@ -3,13 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from countryinfo import CountryInfo
 
 from pipeline.languages import Language
-from pipeline.matching.lexicon import without_accents
+from pipeline.matching.lexicon import with_endings, without_accents
 from pipeline.tokens import PhraseTable, Token, keys_of
 
 
@@ -30,7 +30,8 @@ class KnownName:
 
 @cache
 def known_names(language: Language) -> PhraseTable[KnownName]:
-    names = {known.name: known for known in _from_library(language)}
+    library = _from_library(language) if language.has("countryinfo") else ()
+    names = {known.name: known for known in library}
     for row in language.rows("aliases"):
         names |= {name: KnownName(name, row[0], is_place=False) for name in row}
     # The table has the last word: the library gives "French" to Martinique as well.
@@ -40,11 +41,30 @@ def known_names(language: Language) -> PhraseTable[KnownName]:
             names[name] = KnownName(
                 name, row[0], is_place=True, is_demonym=mark == "~", needs_town=mark == ">"
             )
-    for name, known in list(names.items()):
-        names.setdefault(without_accents(name), known)
-        if known.is_demonym and not name.endswith(("s", "sh", "ch", "ese")):
-            names.setdefault(f"{name}s", known)
-    return PhraseTable(names, language)
+    # Names that differ only in letter case are one to a PhraseTable.
+    table = {name.casefold(): known for name, known in names.items()}
+    for known in names.values():
+        for form in _forms(known, language):
+            listed = table.setdefault(form.casefold(), known)
+            # "Argentine" is the country, and in lower case a word for its people.
+            if form.islower() and listed.referent == known.referent and not listed.is_demonym:
+                table[form.casefold()] = replace(listed, name=form)
+    return PhraseTable(table, language)
+
+
+def demonym_forms(demonym: str, language: Language) -> list[str]:
+    """Its other genders, numbers and cases, by the longest ending that the language lists."""
+    rows = [row for row in language.rows("demonym_endings") if demonym.endswith(row[0][1:])]
+    return with_endings(demonym, max(rows, key=lambda row: len(row[0]))) if rows else []
+
+
+def _forms(known: KnownName, language: Language) -> list[str]:
+    forms = [known.name]
+    if known.is_demonym:
+        forms += demonym_forms(known.name, language)
+    elif not known.is_acronym:
+        forms += (known.name + ending for ending in language.words("genitive_endings"))
+    return [*forms, *map(without_accents, forms)]
 
 
 @cache

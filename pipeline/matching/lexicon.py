@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from nicknames import NickNamer
@@ -25,6 +26,16 @@ def is_short_for(short: str, full: str) -> bool:
     is_familiar = short[0] == full[0] and _DIMINUTIVE.search(short) is not None
     is_shortened = len(short) <= len(full) - 2 or is_clipped or is_familiar
     return is_shortened and short in _nicknames().nicknames_of(full)
+
+
+def with_endings(word: str, endings: Sequence[str]) -> list[str]:
+    """The word with its ending, if that is the first of `endings`, replaced by each of the others.
+
+    >>> with_endings("chino", ("-o", "-a", "-os"))
+    ['china', 'chinos']
+    """
+    old, *new = (ending.removeprefix("-") for ending in endings)
+    return [word.removesuffix(old) + ending for ending in new] if word.endswith(old) else []
 
 
 def without_accents(key: str) -> str:

@@ -113,10 +113,16 @@ def read_mention(entity: Entity, summary: str, language: Language) -> Mention:
         text = _with_whole_numbers(context, entity, in_context)
         if in_context and context.continues_with(end := in_context[-1].span.end, "of"):
             counted = context.continuing(end + 1)
+        elif in_context and language.has("capitalised_nouns"):  # Hunderte Menschen.
+            counted = context.continuing(end)
     alone = Passage(text, language)
     words = _without_idle_capitals(alone, entity.type.upper())
     articles = language.words("definite_articles", "indefinite_articles")
-    if len(words) > 1 and words[0].key in articles and not _article_belongs(alone):
+    if (len(words) > 1 and words[0].key in articles and not _article_belongs(alone)) or (
+        len(words) > 1
+        and words[0].text.islower()
+        and words[0].key in language.words("contractions")
+    ):
         del words[0]
     follows_the = not language.words("definite_articles").isdisjoint(
         [alone[0].key, *before.lower().split()[-1:]]
@@ -167,6 +173,8 @@ def _without_idle_capitals(alone: Passage, entity_type: str) -> list[Token]:
         )
         if is_idle and word.key not in alone.language.meanings("months"):
             words[index] = word._replace(text=word.key)
+        elif alone.language.has("capitalised_nouns") and alone.is_in_quantity(index - 1):
+            words[index] = word._replace(text=word.key)  # 12.000 Besucher.
     return words
 
 

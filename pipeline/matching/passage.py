@@ -109,7 +109,9 @@ class Passage(Tokens):
             len(token.key) > 1 and self.language.is_function_word(token.key)
         ):
             return False
-        return token.is_capitalised and token.key not in self.language.words("weekdays")
+        if not token.is_capitalised or token.key in self.language.words("weekdays"):
+            return False
+        return not self.language.has_noun("common_nouns", token.key)  # Die Firma Halden.
 
     def name_goes_on(self, span: Span) -> bool:
         """Whether a name continues after the span, as Leeds does in Leeds Beckett."""

@@ -25,6 +25,9 @@ def find_phrase(source: Passage, words: Sequence[Token], fold: Fold = str) -> It
 def is_common_use(source: Passage, span: Span, words: Sequence[Token]) -> bool:
     """Whether letter case alone makes a name of the source's words: US and us, May and may."""
     found = source.within(span)
+    if len(found) == 1 and found[0].key in source.language.words("dates_as_names"):
+        # Julio is a man, and julio a month.
+        return source.is_cased and words[0].is_capitalised == source.is_in_quantity(span.first)
     if not any(word.is_capitalised for word in words) or "." in found[0].text:
         return False
     if [token.text for token in found] == [word.text for word in words]:

@@ -75,6 +75,8 @@ def read_vague_amount(tokens: Tokens, index: int) -> Quantity | None:
     if key in language.words("vague_durations"):
         return Quantity(Kind.DURATION, Span(index, end), ())
     if key in language.words("several"):
+        if tokens.continues_with(end, "scales_after_several"):  # Mehrere Tausend.
+            return Quantity(Kind.NUMBER, Span(index, end + 1), ())
         found = read_unit(tokens, end)
         if found is None or found[1][0].kind is not Kind.DURATION:
             return None
@@ -200,7 +202,9 @@ def _bare_number(tokens: Tokens, span: Span, numeral: Numeral) -> Quantity:
 def _is_year(tokens: Tokens, span: Span, number: Decimal) -> bool:
     if not 1000 <= number < 2200:
         return False
-    key, is_round = tokens[span.first].key, number % 10 == 0
+    # In German any noun may follow a year: "wurde 2010 Bürgermeister".
+    step = 100 if tokens.language.has("capitalised_nouns") else 10
+    key, is_round = tokens[span.first].key, number % step == 0
     is_led = tokens.follows(span.first, "before_year")
     if not tokens[span.first].is_number:
         is_likely = is_led or (number > 1900 and not is_round)

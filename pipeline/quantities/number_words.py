@@ -49,4 +49,11 @@ def roman_value(letters: str) -> int | None:
 def _is_read_as_number(key: str, language: Language) -> bool:
     if not key.isalpha() or key in language.words("not_numbers"):
         return False
-    return parse_number.__wrapped__(key, language) is not None
+    parse = parse_number.__wrapped__  # Most words of a text would only crowd its cache.
+    number = parse(key, language)
+    if number is None or not language.has("plural_numbers"):
+        return number is not None
+    # text2num also reads plurals, which count nothing: unos, premiers, neufs.
+    singulars = (key[: -len(end)] for end in ("s", "es") if key.endswith(end))
+    is_plural = number in (parse(singular, language) for singular in singulars)
+    return not is_plural or (number[0] >= 100 and not number[1])

@@ -13,6 +13,7 @@ from pipeline.tokens import Gap, Tokens, phrase_table
 
 _DIGITS = re.compile(r"(?=.{1,24}\Z)\d[\d,]*(?:\.\d+)?")
 _ROMAN_ORDINAL = re.compile(r"(?P<roman>[IVX]+)(?P<ending>[^A-Z]+)")
+_THREE_AFTER_COMMA = re.compile(r"[1-9]\d{0,2},\d{3}")
 _MOST_WORDS = 14
 ONE, HALF = Decimal(1), Decimal("0.5")
 
@@ -95,11 +96,23 @@ def _read_digits(tokens: Tokens, index: int) -> Numeral | None:
     if not _DIGITS.fullmatch(key):
         return None
     value = Decimal(key.replace(",", ""))
+    if _has_thousands_comma(tokens, index):
+        value = Decimal(key.replace(".", ""))
     if tokens.attached(index + 1) in tokens.language.words(
         "ordinal_endings"
     ) and _ends_like_ordinal(tokens, index):
         return Numeral(value, index + 2, Form.ORDINAL)
     return Numeral(value, index + 1)
+
+
+def _has_thousands_comma(tokens: Tokens, index: int) -> bool:
+    """Mexico writes 12,500 personas. Before a unit or a scale, the comma may be Spain's."""
+    language, text, word = tokens.language, tokens[index].text, tokens.continuing(index + 1)
+    if not (language.has("thousands_comma") and _THREE_AFTER_COMMA.fullmatch(text)):
+        return False
+    is_plural = word.endswith(tuple(language.words("plural_endings")))
+    is_counted = is_plural and not (is_unit(word, language) or scale_of(word, language))
+    return is_counted or text.endswith("000")
 
 
 def _ends_like_ordinal(tokens: Tokens, index: int) -> bool:
@@ -135,7 +148,10 @@ def _read_words(tokens: Tokens, index: int) -> Numeral | None:
     if value := language.meanings("bare_numbers").get(key):
         return Numeral(Decimal(value), index + 1)
     if value := language.meanings("rough_numbers").get(key):
-        return Numeral(Decimal(value), index + 1, is_rough=True)
+        # Not "en quarantaine".
+        counts = tokens.follows(index, "indefinite_articles") or len(tokens) == 1
+        is_number = counts or tokens.continues_with(index + 1, "of")
+        return Numeral(Decimal(value), index + 1, is_rough=True) if is_number else None
     if roman := roman_ordinal(tokens, index):
         return Numeral(Decimal(roman), index + 1, Form.ORDINAL)
     if key in language.words("vague_amounts") or _is_another_word(tokens, index):
@@ -187,7 +203,8 @@ def _read_half(tokens: Tokens, index: int) -> Numeral | None:
 
 def _number_words(tokens: Tokens, index: int) -> list[str]:
     """The run of words at `index` that might be one number."""
-    language, words = tokens.language, []
+    language = tokens.language
+    words: list[str] = []
     joints, articles = language.words("and", "point"), language.words("indefinite_articles")
     word = tokens[index].key
     while len(words) < _MOST_WORDS and (

@@ -134,4 +134,9 @@ def _like(model: Quantity, quantity: Quantity, number: Decimal) -> Quantity:
 
 
 def _same_kind(tokens: Tokens, low: Quantity, high: Quantity) -> Pair | None:
-    return (low, high) if low.kind is high.kind else None
+    """Two measures also share their unit: "-5 °C à 1 500 m" is no range."""
+    ours, theirs = (
+        {r.unit for r in each.readings if isinstance(r, Amount)} for each in (low, high)
+    )
+    is_other_measure = low.kind is Kind.MEASURE and ours.isdisjoint(theirs)
+    return (low, high) if low.kind is high.kind and not is_other_measure else None

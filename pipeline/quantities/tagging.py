@@ -76,7 +76,10 @@ def _is_entity(tokens: Tokens, quantity: Quantity) -> bool:
         in_name = tokens[first].gap is Gap.HYPHEN and tokens[first - 1].is_capitalised
         return not in_name and not tokens.attached(end).isalpha()
     in_name = bool(before) and tokens.is_cased and tokens[first].is_capitalised  # League One.
-    return end - first > 1 or not in_name
+    is_noun = tokens.language.has("capitalised_nouns") and key in tokens.language.words(
+        "vague_amounts", "half"
+    )
+    return end - first > 1 or is_noun or not in_name
 
 
 def _is_rate(tokens: Tokens, index: int) -> bool:

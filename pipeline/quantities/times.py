@@ -15,7 +15,7 @@ _CLOCK = re.compile(r"(?P<hour>[01]?\d|2[0-4])[:.]?(?P<minute>[0-5]\d)(?::00)?")
 _NOON, _DAY = 12 * 60, 24 * 60
 _NIGHT_HOURS = range(7 * 60, _NOON)
 """Eleven at night is 11pm; two at night is not 2pm."""
-_HOUR = Unit(Kind.DURATION, "second", Decimal(3600))
+_MINUTE = Unit(Kind.DURATION, "second", Decimal(60))
 
 
 @cache
@@ -96,15 +96,15 @@ def _read_24_hour(tokens: Tokens, index: int) -> Quantity | None:
         minute, end = minute + past[1], past[0]
     before = phrase_table(language, "before_time").ending(tokens, index)
     is_led = before is not None and bool(tokens.preceding(index))
-    is_sure = ":" in key or mark in language.words("o_clock")
+    is_sure = ":" in key or offset or mark in language.words("o_clock")
     half = _following(tokens, end, "halves_of_day")
     if minute in _NIGHT_HOURS:
         half = half or _following(tokens, end, "at_night")
-    if half and (is_sure or is_led or mark):
+    if half and (is_sure or is_led or mark or past or index == 0):
         return _time(tokens, Span(index, half[0]), [minute % _NOON + half[1]])
     following = tokens.continuing(end)
     ends_phrase = not following or language.is_function_word(following) or not following.isalpha()
-    is_shaped = offset or past or "." in key
+    is_shaped = past or "." in key
     is_bare = before and before[1] == "sure" and ends_phrase
     is_time = is_sure or (
         is_led and (mark or ((is_shaped or is_bare) and not read_unit(tokens, end)))
@@ -115,8 +115,8 @@ def _read_24_hour(tokens: Tokens, index: int) -> Quantity | None:
     is_range = is_led and tokens[index - 2].is_number and not is_shaped  # De 2 à 3 heures.
     if is_time and (is_sure or not is_range):
         return time
-    if is_time or (mark in language.words("short_hour_marks") and tokens[index].is_number):
-        length = _HOUR.of(Decimal(minute) / 60)
+    if is_time or (mark and past) or mark in language.words("short_hour_marks"):
+        length = _MINUTE.of(Decimal(minute))
         if not phrase_table(language, "before_duration").ending(tokens, index):
             return replace(time, readings=(*time.readings, length))
         if past:

@@ -16,6 +16,7 @@ _WORD = re.compile(
     """,
     re.VERBOSE,
 )
+_ELIDED = re.compile(r"\w+['’](?=\w{3})")
 _LABEL = re.compile(r"(?:(?P<position>[BIESLU])[-_])?(?P<type>.+)", re.DOTALL)
 _NO_ENTITY = {"O", "_", "<unk>", "<START>", "<STOP>"}
 _OPENING, _CLOSING = {"B", "S", "U"}, {"E", "L", "S", "U"}
@@ -61,11 +62,15 @@ def whole_word_entities(text: str, tokens: Sequence[TokenLabel]) -> list[Entity]
 def _labelled_words(text: str, tokens: Sequence[TokenLabel]) -> Iterator[_Span]:
     ends = [token.end for token in tokens]
     for word in _WORD.finditer(text):
-        index = bisect_right(ends, word.start())
-        if index < len(tokens) and tokens[index].start < word.end():
-            position, kind = _parse(tokens[index].label)
-            if kind:
-                yield _Span(word.start(), word.end(), kind, position, position)
+        # Where "d'Orléans" is no name, "Orléans" may be one.
+        elided = _ELIDED.match(text, word.start(), word.end())
+        for start in (word.start(), elided.end()) if elided else (word.start(),):
+            index = bisect_right(ends, start)
+            if index < len(tokens) and tokens[index].start < word.end():
+                position, kind = _parse(tokens[index].label)
+                if kind:
+                    yield _Span(start, word.end(), kind, position, position)
+                    break
 
 
 def _continues(text: str, span: _Span, word: _Span) -> bool:

@@ -14,10 +14,12 @@ from pipeline.matching.rules import (
     aliases,
     clubs,
     forms,
+    inflection,
     landforms,
     misspellings,
     organisations,
     people,
+    towns,
     values,
 )
 from pipeline.matching.rules.values import same_value
@@ -48,6 +50,7 @@ REGISTRY = (
     Rule("range", values.several_values, "A range, score or pair whose values are all given."),
     Rule("company_suffix", organisations.company_suffix, "The name with or without Ltd or Inc."),
     Rule("word_form", forms.word_form, "A word abbreviated, spelled out or in American spelling."),
+    Rule("inflection", inflection.inflection, "The same name in another case, gender or number."),
     Rule(
         "acronym", acronyms.acronym, "The initials of a name, or a well-known acronym spelled out."
     ),
@@ -58,6 +61,7 @@ REGISTRY = (
     Rule("word_order", organisations.word_order, "The words of a body's name in another order."),
     Rule("descriptor", organisations.descriptor, "The name with or without a word such as City."),
     Rule("plural", forms.plural, "The singular or plural of a name."),
+    Rule("town_demonym", towns.town_demonym, "A town and the regular word for its people.", True),
     Rule("split_name", people.split_name, "The two words of a name, given apart.", True),
     Rule("club", clubs.club, "A club's full name, where the source has its short one.", True),
     Rule("bound", values.bound, "A bound that a value within 10% of it satisfies.", True),

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from pipeline.languages import Language
 from pipeline.matching.known_names import known_words
 from pipeline.matching.lexicon import (
     is_given_name,
+    without_accents,
 )
 from pipeline.matching.mention import Mention
 from pipeline.matching.passage import Passage
@@ -68,12 +69,15 @@ def _initials(words: Sequence[Token], language: Language) -> list[str]:
 
 def _initial(word: Token) -> str:
     """The HM of HM Revenue and Customs is initials already."""
-    return word.key if len(word.key) == 2 and word.text.isupper() else word.key[0]
+    return word.key if len(word.key) == 2 and word.text.isupper() else without_accents(word.key)[0]
 
 
 def _can_be_abbreviated(words: Sequence[Token], language: Language) -> bool:
     """Two initials fit too many names, so a name of two words must be a body's or a place's."""
     keys = [word.key for word in words if word.key not in language.words("name_joints")]
+    if language.has("capitalised_nouns"):  # Any run of nouns looks like a name.
+        head = takewhile(lambda word: word.key in keys, words)
+        return len(keys) > 1 and any(language.is_institution_word(word.key) for word in head)
     if len(keys) != 2:
         return len(keys) > 2
     if any(map(language.is_institution_word, keys)):
@@ -83,7 +87,8 @@ def _can_be_abbreviated(words: Sequence[Token], language: Language) -> bool:
 
 def _names_by_initials(source: Passage) -> dict[str, list[Span]]:
     names = defaultdict(list)
-    for span in _capitalised_names(source) if source.is_cased else _uncased_names(source):
+    spans = _capitalised_names(source) if source.is_cased else _uncased_names(source)
+    for span in dict.fromkeys([*spans, *_lower_case_names(source)]):
         words = source.within(span)
         if _can_be_abbreviated(words, source.language):
             for letters in _initials(words, source.language):
@@ -150,3 +155,18 @@ def _uncased_names(source: Passage) -> Iterator[Span]:
                 break
             if end - article > 3 and source.language.is_institution_word(source[end - 1].key):
                 yield Span(article + 1, end)
+
+
+def _lower_case_names(source: Passage) -> Iterator[Span]:
+    """French gives only the first word a capital: Agence régionale de santé."""
+    language = source.language
+    for first, token in enumerate(source if language.has("lower_case_names") else ()):
+        if not (token.is_capitalised and language.is_institution_word(token.key)):
+            continue
+        for last in range(first + 1, first + _MOST_WORDS):
+            key = source.continuing(last)
+            if key in language.words("name_joints"):
+                continue
+            if not key.isalpha() or language.is_function_word(key):
+                break
+            yield Span(first, last + 1)

@@ -39,7 +39,8 @@ def _is_a_language(source: Passage, span: Span) -> bool:
     before, after = source.preceding(span.first), source.continuing(span.end)
     stands_alone = not after or source.language.is_function_word(after)  # Not "studied French law".
     is_object = cues.get(before) == "before" or source.follows(span.first, "before_language")
-    is_plural = source[span.end - 1].key.endswith("s")
+    key = source[span.end - 1].key
+    is_plural = key.endswith("s") and key[:-1] in known_words(source.language)
     return not is_plural and (cues.get(after) == "after" or (is_object and stands_alone))
 
 

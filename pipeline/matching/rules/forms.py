@@ -24,6 +24,8 @@ def word_form(source: Passage, mention: Mention) -> Iterator[Span]:
 
 
 def plural(source: Passage, mention: Mention) -> Iterator[Span]:
+    if "s" in source.language.words("genitive_endings"):
+        return  # The rule for inflection has had its say.
     *rest, last = mention.words
     singular = last.key.removesuffix("s")
     if len(singular) < (2 if last.text.endswith("s") and last.text[:2].isupper() else 3):

@@ -12,9 +12,17 @@ SHARED_CASES = [
     json.loads(line)
     for line in (HERE.parents[1] / "cases" / "matching.jsonl").read_text("utf-8").splitlines()
 ]
+LANGUAGE_CASES = [
+    json.loads(line)
+    for line in (HERE.parents[1] / "cases" / "languages.jsonl").read_text("utf-8").splitlines()
+]
+CASE_FILES = {"en": HERE / "variations.txt"} | {
+    file.stem.removeprefix("variations_"): file for file in sorted(HERE.glob("variations_*.txt"))
+}
 CASES = [
-    line
-    for line in (HERE / "variations.txt").read_text("utf-8").splitlines()
+    (language, line)
+    for language, file in CASE_FILES.items()
+    for line in file.read_text("utf-8").splitlines()
     if line and not line.startswith("#")
 ]
 CONLL_TYPES = {"PERSON": "PER", "ORG": "ORG", "GPE": "LOC", "LOC": "LOC", "FAC": "LOC"}
@@ -32,25 +40,25 @@ def in_each_scheme(entity):
     return [replace(entity, type=each) for each in types]
 
 
-@pytest.mark.parametrize("case", SHARED_CASES, ids=lambda case: case["summary"])
+@pytest.mark.parametrize("case", SHARED_CASES + LANGUAGE_CASES, ids=lambda case: case["summary"])
 def test_shared_case_holds_with_any_type_and_without_the_summary(case):
-    source = Source(case["source"])
+    source = Source(case["source"], case.get("language"))
     for entity in in_each_scheme(Entity(**case["entities"][0])):
         assert source.match(entity, case["summary"]).kind == case["expected"]
         assert source.match(entity).kind == case["expected"]
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_entity_matches_by_the_expected_rule_with_any_type(case):
+@pytest.mark.parametrize(("language", "case"), CASES)
+def test_entity_matches_by_the_expected_rule_with_any_type(language, case):
     expected, source, summary, entity_type = case.split(" | ")
     summary, entity = marked(summary, entity_type)
     for typed in in_each_scheme(entity):
-        match = Source(source).match(typed, summary)
+        match = Source(source, language).match(typed, summary)
         assert (match.rule or match.kind) == expected, typed
 
 
 def test_every_rule_has_a_case():
-    assert {case.split(" | ")[0] for case in CASES} == {*RULES, "exact", "none"}
+    assert {case.split(" | ")[0] for _, case in CASES} == {*RULES, "exact", "none"}
 
 
 @pytest.mark.parametrize(

@@ -35,14 +35,53 @@ CASES = [
     "They sat in the sun by a spring, and saw it fall.",
     "",
 ]
+OTHER_CASES = {
+    "fr": [
+        "Il annonce [mardi 3 mars DATE] un plan de [2,5 Md€ MONEY] sur [cinq ans DATE].",
+        "Elle a [52,3 % PERCENT] des voix au [second ORDINAL] tour, [hier soir TIME].",
+        "Il y a [plus de 12 000 CARDINAL] fans et [une centaine CARDINAL] de bus à [22h15 TIME].",
+        "Il coûte [entre 3 et 5 millions d'euros MONEY], [un tiers CARDINAL] de [2019 DATE].",
+        "Il fait [-5 °C QUANTITY] à [1 500 m QUANTITY] depuis [début mars DATE].",
+        "Il est né au [XXe siècle DATE], [il y a quarante ans DATE].",
+        "Un homme et une femme ont un vélo neuf.",
+        "Un jour, le premier ministre a été mis en quarantaine avec les premiers secours.",
+        "Il a vu la demi-finale, le G20 et le Covid-19.",
+    ],
+    "de": [
+        "Am [Dienstag, dem 3. März 2020 DATE], kamen [2,5 Mrd. Euro MONEY] an.",
+        "[3. April DATE]: Der [45-Jährige DATE] kam [gestern Abend TIME] um [22.15 Uhr TIME].",
+        "[Rund 100 CARDINAL] Helfer und [mehrere Tausend CARDINAL] Fans sahen das [3:1 CARDINAL].",
+        "Er wurde [2010 DATE] Bürgermeister, und [2000 CARDINAL] Menschen kamen.",
+        "Es kamen [Hunderte CARDINAL] zur [90. ORDINAL] Minute, [vor drei Jahren DATE].",
+        "Er bekam eine [dreijährige DATE] Strafe und [anderthalb Prozent PERCENT].",
+        "Einer der Männer sah am Morgen eine Frau, in erster Linie einen Gast.",
+        "August Varnholt und die Elf achten auf Erste Hilfe.",
+    ],
+    "es": [
+        "El [martes 3 de marzo DATE] dio [2.500 millones de euros MONEY], un [52,3 % PERCENT].",
+        "Murió [anoche TIME] a las [22.15 horas TIME] con [treinta y nueve años DATE].",
+        "[Un centenar CARDINAL] de bomberos hizo [unos 300 kilómetros QUANTITY].",
+        "Vio a las [tres CARDINAL] hermanas a las [tres TIME], [hace un año DATE].",
+        "Quedó [3.º ORDINAL] en [los años 80 DATE] y a [finales de 1999 DATE].",
+        "Uno de ellos vio el mar por la mañana con unos amigos, y cada uno pagó.",
+        "Julio Varnholt y el primer ministro cuidan el medio ambiente en Santo Domingo.",
+    ],
+    "it": [
+        "Il [3 marzo 2020 DATE] erano [1.500 CARDINAL], il [2,5% PERCENT], in [5 giorni DATE].",
+        "Sei un uomo a second may.",
+    ],
+}
 MARK = re.compile(r"\[([^]]+) ([A-Z]+)\]")
 
 
-@pytest.mark.parametrize("marked", CASES)
-def test_quantities_are_spanned_and_typed(marked):
+@pytest.mark.parametrize(
+    ("code", "marked"),
+    [(code, case) for code, cases in {"en": CASES, **OTHER_CASES}.items() for case in cases],
+)
+def test_quantities_are_spanned_and_typed(code, marked):
     text = MARK.sub(r"\1", marked)
     found = [
         (text[entity.start : entity.end], entity.type)
-        for entity in find_quantities(text, get_language("en"))
+        for entity in find_quantities(text, get_language(code))
     ]
     assert found == MARK.findall(marked)
