@@ -10,7 +10,8 @@ from annotation.formats.reading.files import on_disk
 from annotation.formats.reading.text import Text
 from pipeline.errors import NehrError
 
-_HEADER = re.compile(r'"?terms?"?', re.IGNORECASE)
+# A blank, a comment, a header, or Excel's line that names the delimiter.
+_NO_TERM = re.compile(r'("?)(terms?|sep=.?|)\1|#.*', re.IGNORECASE)
 _IN_QUOTES = re.compile(r'"((?:[^"]|"")*)"')
 _DELIMITER = re.compile(r'[;\t|]|(?<!\d),|,(?!\d)|\A[\[{]"')  # The comma of "2,4-D" is none.
 _PADDING = re.compile(r"\A[\s,;\ufeff]+|[\s,;]+\Z")  # A spreadsheet's empty columns.
@@ -33,7 +34,7 @@ def parse_terms(lines: Iterable[str], origin: str) -> tuple[str, ...]:
     terms: list[str] = []
     for number, line in enumerate(lines, 1):
         line = _PADDING.sub("", line)
-        if line and not line.startswith("#") and (terms or not _HEADER.fullmatch(line)):
+        if not _NO_TERM.fullmatch(line):
             with located(f"{origin}, line {number}"):
                 terms.append(_term(_unquoted(line)))
     with located(origin):
@@ -61,6 +62,8 @@ def _as_line(term: str) -> str:
 def _unquoted(line: str) -> str:
     if whole := _IN_QUOTES.fullmatch(line):
         return whole[1].replace('""', '"')
+    if line.startswith('"') and line.count('"') % 2:
+        raise NehrError("a double quote is not closed. Write each term on one line")
     if _DELIMITER.search(line):
         raise NehrError(
             f"{quoted(line)} looks like several terms or columns. Write one term on each line, "

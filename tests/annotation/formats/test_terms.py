@@ -13,8 +13,8 @@ TERMS = ("sémaglutide", "2,4-D", "Merck, Inc.")
     [
         ('sémaglutide\n2,4-D\n"Merck, Inc."', "utf-8"),
         ('# Ours\r\n sémaglutide \r\n\r\n2,4-D\r\n"Merck,\xa0 Inc."\r\n2,4-D\r\n', "utf-16"),
-        ('Term;;\rsémaglutide;;\r"2,4-D";;\r;;\r"Merck, Inc.";;\r', "cp1252"),
-        ('"terms"\n"sémaglutide"\n"2,4-D"\n"Merck, Inc."\n', "utf-8-sig"),
+        ('sep=;\rTerm;;\rsémaglutide;;\r"2,4-D";;\r;;\r"Merck, Inc.";;\r', "cp1252"),
+        ('"terms"\n""\n"sémaglutide"\n"2,4-D"\n"Merck, Inc."\n', "utf-8-sig"),
     ],
 )
 def test_a_list_is_read_however_it_was_saved(tmp_path, text, encoding):
@@ -29,6 +29,7 @@ def test_a_list_is_read_however_it_was_saved(tmp_path, text, encoding):
         ("drug\tclass\n", "line 1: .* several terms or columns"),
         ('["aspirin"]', "line 1: .* several terms or columns"),
         ("aspirin\n---\n", "line 2: .* no letter or digit"),
+        ('"baby\noil"', "line 1: a double quote is not closed"),
         ("x" * 256, "line 1: a term has 256 characters"),
         ("# None yet\n", "it holds no terms"),
     ],
