@@ -1,6 +1,6 @@
 """The imported summaries that a run still has to score."""
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from annotation.models import Entity, Run, Summary
 
@@ -12,7 +12,9 @@ def summaries_to_score(run: Run) -> QuerySet[Summary]:
         if run.configuration.get(measure):
             wanting |= Q(**{measure: None})
     imported = Summary.objects.filter(wanting, study_id=run.study_id, run=None)
-    return imported.exclude(scored_in=run) if run.pk else imported
+    # A later import can state the language of a document that was read in another.
+    misread = Q(item=None, document__language__gt="") & ~Q(language=F("document__language"))
+    return imported.filter(~Q(scored_in=run) | misread) if run.pk else imported
 
 
 def keeps_its_entities() -> Q:

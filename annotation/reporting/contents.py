@@ -98,7 +98,10 @@ def _agreement(report: Report) -> Iterator[Part | None]:
     for axis, question in zip(Axis, agreement.questions(report.agreement), strict=True):
         if axis is not Axis.IN_DOCUMENT:
             yield confusion_plot(agreement.confusion_key(axis), question)
-    yield from agreement.entity_details(report)
+    for table in agreement.entity_details(report):
+        by_match = table.key.startswith("unmatched")
+        notes = [*table.notes, *(caveats.scoring(report.scoring) if by_match else ())]
+        yield replace(table, notes=notes)
 
 
 def _findings(report: Report) -> Iterator[Part | None]:

@@ -103,9 +103,9 @@ def _table(
     ]
     not_scored = f"Not scored yet: {counted(unscored, 'summary')}. Score them in a run."
     notes = [
+        *_scoring_notes(systems),
         *_notes(systems, generated, report, with_rouge),
         *(_support_notes(systems, generated) if with_support else ()),
-        *_scoring_notes(systems),
         not_scored if unscored else "",
     ]
     columns = ["Summaries", *(_ROUGE if with_rouge else ()), *_NEHR]

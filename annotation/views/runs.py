@@ -153,7 +153,13 @@ def _documents(request: HttpRequest, run: Run) -> dict[str, Any]:
     rows = [
         (d, chosen.get(d.pk), beam.get(d.pk), queries.notice_kind(vars(d)["notice"])) for d in shown
     ]
-    return {"page": page, "rows": rows, "only": only if only in jobs else ""}
+    noticed = run.scored.filter(document__in=shown).exclude(notices=[])
+    return {
+        "page": page,
+        "rows": rows,
+        "only": only if only in jobs else "",
+        "with_notices": set(noticed.values_list("document", flat=True)),
+    }
 
 
 def _in_words(seconds: float | None) -> str:

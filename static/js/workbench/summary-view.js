@@ -6,6 +6,7 @@ import { cut, spanName } from "./text.js";
 /** @typedef {import("./sheet.js").Entry} Entry */
 
 const TAGS = { disputed: "≠", agreed: "=" };
+const WHY_DIMMED = "Not about the source: a remark on the summary itself, or markup";
 
 export class SummaryView {
   #root = byId("summary");
@@ -51,7 +52,7 @@ export class SummaryView {
         if (!piece.under.length) return text;
         return piece.under.some((span) => unasked.includes(span))
           ? element("span", { class: "unasked", title: "Not asked about" }, text)
-          : element("span", { class: "dimmed" }, text);
+          : element("span", { class: "dimmed", title: WHY_DIMMED }, text);
       }
       // Where entities overlap, the shortest is the one that could not be clicked elsewhere.
       const [entity] = here.filter((entry) => !entry.isMark).sort((a, b) => size(a) - size(b));

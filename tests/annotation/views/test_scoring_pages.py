@@ -74,7 +74,8 @@ def test_the_api_gives_support_and_notices(cast, item):
 def test_a_run_counts_its_notices(cast, item):
     notices = Person(cast.researcher).call("get", "runs/1/")["notices"]
     assert notices == [{"text": "1 summary: Mind this.", "documents": 1}]
-    assert "1 summary: Mind this." in page(cast, item, "runs/1/")
+    text = page(cast, item, "runs/1/")
+    assert "1 summary: Mind this." in text and ">notice</span>" in text
 
 
 def test_a_stopped_run_of_earlier_rules_says_why_it_has_no_retry(cast, item):

@@ -104,6 +104,19 @@ def test_a_stated_language_comes_before_the_runs_and_an_unknown_one_is_noticed(s
     assert {n.text for n in notices_of(run)} == {f"1 summary: {text}" for text in other.notices}
 
 
+def test_the_same_run_scores_again_what_has_since_been_given_a_language(study, tiny_preset):
+    import_summary(add_document(study), spans=[(0, 4)])
+    first = finish(study, tiny_preset, language="en")
+    study.documents.update(language="fr")
+
+    assert finish(study, tiny_preset, language="en") == first
+
+    assert Summary.objects.get().language == "fr"
+    assert states(start_run(study, RunSettings(tiny_preset, score_only=True, language="en"))) == [
+        "done"
+    ]
+
+
 def test_cut_and_short_sources_are_counted_apart(study, tiny_preset, monkeypatch):
     monkeypatch.setattr("pipeline.backends.generators.min_new_tokens", lambda model: 10)
     add_document(study, "word " * 300)

@@ -32,8 +32,9 @@ def methods(study):
 
 
 def labelled(study, cast, first=RIGHT, **fields):
-    item = add_item(study, annotators=1, summary=add_summary(study, **fields))
-    finish(item, cast.a1, first, RIGHT, RIGHT)
+    item = add_item(study, annotators=2, summary=add_summary(study, **fields))
+    for annotator in (cast.a1, cast.a2):
+        finish(item, annotator, first, RIGHT, RIGHT)
 
 
 def give_types():
@@ -98,7 +99,8 @@ def test_an_imported_column_called_support_is_a_detector_only_if_declared(study,
 
 
 @pytest.mark.parametrize(
-    "key", ["3", "names-and-quantities", "matches", "signal", "detectors-from-entities"]
+    "key",
+    ["3", "names-and-quantities", "matches", "signal", "unmatched", "detectors-from-entities"],
 )
 def test_a_table_gives_its_notices_and_says_when_it_mixes_versions(study, cast, key):
     labelled(study, cast, rules_version=2, notices=["Mind."])
