@@ -115,6 +115,7 @@ class Method:
         indexed = Source(source, language)
         untagged = [summary.text for summary in summaries if summary.entities is None]
         tagged = self._tag(untagged, indexed)
+        reference = (reference or "").strip()
         scored = {}
         for given in dict.fromkeys(summaries):
             if self.checkpoint:
@@ -124,9 +125,7 @@ class Method:
             scored[given] = replace(
                 summary,
                 notices=(*summary.notices, *self._language_notices(indexed, given)),
-                rouge=rouge(reference, given.text, indexed.language)
-                if reference and reference.strip()
-                else None,
+                rouge=rouge(reference, given.text, indexed.language) if reference else None,
                 entailment=self._entailment(source, given.text),
             )
         if self.with_support and scored:
@@ -139,8 +138,8 @@ class Method:
         self, source: str, seed: int = 0, reference: str | None = None, language: str | None = None
     ) -> Selection:
         _refuse_empty(source)
-        language = language or detect_language(source)
-        self.load(tagger=True, languages=[language_code(language)])
+        language = language_code(language or detect_language(source))
+        self.load(tagger=True, languages=[language])
         generation = self._generator().generate(
             source, self.preset.decodings, document_seed(seed, source), self.checkpoint
         )
@@ -197,7 +196,8 @@ class Method:
         return model
 
     def _tagger(self, language: str) -> Tagger:
-        self.used["ner"] = model = self.models.tagger(self.preset.tagger(language))
+        name = self.preset.tagger(language)
+        self.used["ner"] = model = self.models.tagger(name, f"ner {language}")
         return model
 
     def _entailment_model(self) -> Entailment:
@@ -206,7 +206,7 @@ class Method:
 
     def _support_model(self, language: str) -> Entailment:
         name = self.preset.support_model(language)
-        self.used["support_nli"] = model = self.models.entailment(name, "support_nli")
+        self.used["support_nli"] = model = self.models.entailment(name, f"support {language}")
         return model
 
 

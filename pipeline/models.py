@@ -40,6 +40,8 @@ class Entailment(Protocol):
 class Models:
     """Holds one model for each role: asking for another lets the last one go first.
 
+    Each language's tagger is a role of its own, so that a mixed study doesn't load them in turns.
+
     Nothing here imports torch until a model or the device is asked for.
     """
 
@@ -65,21 +67,22 @@ class Models:
             "generator", (name, prompt), lambda: load_generator(name, self.device, prompt)
         )
 
-    def tagger(self, name: str) -> Tagger:
+    def tagger(self, name: str, role: str = "ner") -> Tagger:
         from pipeline.backends.taggers import load_tagger
 
-        return self._get("ner", name, lambda: load_tagger(name, self.device))
+        return self._get(role, ("ner", name), lambda: load_tagger(name, self.device))
 
     def entailment(self, name: str, role: str = "nli") -> Entailment:
         from pipeline.backends.entailment import EntailmentModel
 
-        return self._get(role, name, lambda: EntailmentModel(name, self.device))
+        return self._get(role, ("nli", name), lambda: EntailmentModel(name, self.device))
 
     def _get(self, role: str, key: object, load: Callable[[], Any]) -> Any:
         if role not in self._loaded or self._loaded[role][0] != key:
             self._loaded.pop(role, None)
+            shared = next((each for each in self._loaded.values() if each[0] == key), None)
             try:
-                self._loaded[role] = (key, load())
+                self._loaded[role] = shared or (key, load())
             except ModelError as error:
                 raise ModelNotLoaded(str(error)) from error
         return self._loaded[role][1]

@@ -68,7 +68,7 @@ def blanked(summary: str, language: str = "en") -> str:
     for find in (_reasoning, _sentence_tokens, _markdown, _list_numbers):
         text = _without(text, find(text))
     # A heading has no full stop to end it.
-    ends = (end for _, end in headings(summary) if summary[end : end + 1].isspace())
+    ends = (end for _, end in headings(summary) if summary.startswith(("\r", "\n"), end))
     text = _without(text, (_Passage(end, end + 1, PARAGRAPH_END) for end in ends))
     return _without(text, _remarks(text, language))
 
@@ -125,7 +125,7 @@ def _remarks(text: str, language: str) -> Iterator[_Passage]:
             follows_content |= not remarks and bool(_WORD.search(clause[0]))
             for first, last in remarks:
                 first, last = clause.start() + first, clause.start() + last
-                if not quotation or first < quotation.start():
+                if not quotation or _WORD.search(text, first, quotation.start()):
                     yield _Passage(first, last, PARAGRAPH_END)
 
 

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
+from pipeline.markup import Plain
+
 if TYPE_CHECKING:
     from pipeline.languages import Language
 
-# Tokenised corpora write brackets as -LRB- and the like, which ROUGE would count as words.
-_BRACKET_CODE = re.compile(r"-[LR][RSC]B-", re.IGNORECASE)
-_MISREAD_SIGN = re.compile("Â(?=[\xa0-\xbf])")  # UTF-8 read as Latin-1: Â£.
 _UNSPACED_LETTER = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _NOT_PLAIN = re.compile("[^a-z0-9 ]")
 _LONGEST_UNSTEMMED = 3
@@ -31,9 +30,7 @@ class Rouge:
 
 
 def rouge(reference: str, summary: str, language: "Language") -> Rouge:
-    scores = _scorer(language.name.lower()).score(
-        _BRACKET_CODE.sub(" ", reference), _BRACKET_CODE.sub(" ", summary)
-    )
+    scores = _scorer(language.name.lower()).score(reference, summary)
     return Rouge(*(100.0 * scores[name].fmeasure for name in ("rouge1", "rouge2", "rougeL")))
 
 
@@ -51,7 +48,7 @@ class _StemmingTokenizer:
         self.stem = lru_cache(maxsize=20_000)(stem)  # Candidates share most of their words.
 
     def tokenize(self, text: str) -> list[str]:
-        text = unicodedata.normalize("NFC", _MISREAD_SIGN.sub(" ", text)).lower()
+        text = unicodedata.normalize("NFC", Plain(text).text).lower()
         words = _NOT_PLAIN.sub(lambda found: _in_words(found[0]), text).split()
         return [self.stem(word) if len(word) > _LONGEST_UNSTEMMED else word for word in words]
 

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, auto
 from functools import cache, lru_cache
+from itertools import takewhile
 from typing import Generic, NamedTuple, TypeVar
 
 from pipeline.languages import Language
@@ -123,6 +124,14 @@ class Tokens:
     def preceding(self, index: int) -> str:
         """The key before `index`, or "" if punctuation parts the two."""
         return self[index - 1].key if self[index].gap in WITHIN_PHRASE else ""
+
+    def before(self, index: int) -> str:
+        """The characters between the token and the one before it."""
+        return self.text[self[index - 1].end : self[index].start]
+
+    def phrase_from(self, index: int, most: int) -> list[str]:
+        """The keys from `index` up to the next punctuation."""
+        return list(takewhile(bool, map(self.continuing, range(index, index + most))))
 
     def continues_with(self, index: int, *tables: str) -> bool:
         """Whether the phrase goes on at `index` with a word of one of the language's tables."""

@@ -51,7 +51,7 @@ class Language:
         return self.dictionary.is_common_word(key)
 
     def is_proper_name(self, key: str) -> bool:
-        return self.dictionary.is_proper_name(key)
+        return self.dictionary.is_proper_name(key) or key in self.words("more_names")
 
     def is_function_word(self, key: str) -> bool:
         return key in self.words("function_words")

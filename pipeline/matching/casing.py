@@ -111,7 +111,9 @@ def _from_dictionary(text: Passage, forms: list[str], unseen: set[int]) -> None:
         first, second = text[index].key, text.continuing(index + 1)
         is_surname = language.is_proper_name(second) or forms[index + 1][:1].isupper()
         is_title = first in language.words("honorifics")
-        is_grammar = language.is_function_word(first) or language.is_function_word(second)
+        is_grammar = not language.words("function_words", "irregular_verbs").isdisjoint(
+            (first, second)
+        )
         if second and is_surname and (is_title or is_given_name(first)) and not is_grammar:
             for part in unseen & {index, index + 1}:
                 forms[part] = forms[part][0].upper() + forms[part][1:]

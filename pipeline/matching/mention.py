@@ -5,11 +5,9 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property, lru_cache
 
-from pipeline.entities import Entity
+from pipeline.entities import QUANTITY_TYPES, TERM_TYPE, Entity
 from pipeline.languages import Language
-from pipeline.matching.lexicon import (
-    is_given_name,
-)
+from pipeline.matching.lexicon import is_given_name
 from pipeline.matching.passage import Passage
 from pipeline.quantities.units import read_unit
 from pipeline.quantities.values import Amount, Kind, Quantity
@@ -17,7 +15,7 @@ from pipeline.tokens import Span, Token
 
 _PERSON_TYPES = ("PERSON", "PER")
 _UNINFORMATIVE_TYPES = ("", "MISC")
-_QUANTITY_TYPES = ("DATE", "TIME", "MONEY", "PERCENT", "QUANTITY", "CARDINAL", "ORDINAL")
+_PHRASE_REACH = 5
 
 
 @dataclass(frozen=True)
@@ -29,8 +27,10 @@ class Mention:
     """The entity's text by itself."""
     in_context: list[Quantity]
     """The summary's quantities that the entity overlaps, with their bounds and units."""
-    counted: str
-    """The word after "of" in the summary: jobs, for "hundreds" in "hundreds of jobs"."""
+    before: str
+    """The word before those quantities in the summary."""
+    after: list[str]
+    """The next few words after them, up to any punctuation."""
     follows_the: bool
     """Whether "the" stands before its words, within the entity or in the summary."""
 
@@ -41,6 +41,14 @@ class Mention:
     @property
     def keys(self) -> list[str]:
         return [word.key for word in self.words]
+
+    @property
+    def counted(self) -> str:
+        """The word after "of" in the summary: jobs, for "hundreds" in "hundreds of jobs"."""
+        first, second, *_ = (*self.after, "", "")
+        if first in self.language.words("of"):
+            return second
+        return first if self.language.has("capitalised_nouns") else ""  # Hunderte Menschen.
 
     @property
     def is_typed_person(self) -> bool:
@@ -105,16 +113,15 @@ class Mention:
 
 
 def read_mention(entity: Entity, summary: str, language: Language) -> Mention:
-    text, in_context, counted, before = entity.text, [], "", ""
+    text, in_context, before, verb, after = entity.text, [], "", "", []
     if text and summary[entity.start : entity.end] == text:
         context = read_summary(summary, language)
         before = summary[max(entity.start - 5, 0) : entity.start]
         in_context = _overlapping(context, entity)
         text = _with_whole_numbers(context, entity, in_context)
-        if in_context and context.continues_with(end := in_context[-1].span.end, "of"):
-            counted = context.continuing(end + 1)
-        elif in_context and language.has("capitalised_nouns"):  # Hunderte Menschen.
-            counted = context.continuing(end)
+        if in_context:
+            verb = context.preceding(in_context[0].span.first)
+            after = context.phrase_from(in_context[-1].span.end, _PHRASE_REACH)
     alone = Passage(text, language)
     words = _without_idle_capitals(alone, entity.type.upper())
     articles = language.words("definite_articles", "indefinite_articles")
@@ -127,7 +134,7 @@ def read_mention(entity: Entity, summary: str, language: Language) -> Mention:
     follows_the = not language.words("definite_articles").isdisjoint(
         [alone[0].key, *before.lower().split()[-1:]]
     )
-    return Mention(words, entity.type.upper(), alone, in_context, counted, follows_the)
+    return Mention(words, entity.type.upper(), alone, in_context, verb, after, follows_the)
 
 
 @lru_cache(maxsize=16)
@@ -164,8 +171,10 @@ def _with_whole_numbers(context: Passage, entity: Entity, quantities: list[Quant
 def _without_idle_capitals(alone: Passage, entity_type: str) -> list[Token]:
     """The capital of "Three" or "Last year" doesn't make a name. That of May does."""
     words = list(alone)
+    if entity_type == TERM_TYPE:
+        return [word._replace(text=word.key) for word in words]
     for index, word in enumerate(words):
-        is_quantity = entity_type in _QUANTITY_TYPES or alone.is_in_quantity(index)
+        is_quantity = entity_type in QUANTITY_TYPES or alone.is_in_quantity(index)
         is_idle = (
             is_quantity
             and entity_type not in _PERSON_TYPES

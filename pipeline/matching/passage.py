@@ -99,9 +99,13 @@ class Passage(Tokens):
             for index in range(first + 1 + (self.keys[first] in articles), end)
         )
 
-    def is_in_quantity(self, index: int) -> bool:
+    def quantity_at(self, index: int) -> Quantity | None:
         after = bisect_right(self.quantities, index, key=lambda quantity: quantity.span.first)
-        return after > 0 and index < self.quantities[after - 1].span.end
+        is_inside = after > 0 and index < self.quantities[after - 1].span.end
+        return self.quantities[after - 1] if is_inside else None
+
+    def is_in_quantity(self, index: int) -> bool:
+        return self.quantity_at(index) is not None
 
     def is_name_word(self, index: int) -> bool:
         token = self[index]

@@ -11,6 +11,7 @@ from pipeline.matching.mention import Mention, read_mention
 from pipeline.matching.passage import Passage
 from pipeline.matching.phrases import find_phrase
 from pipeline.matching.rules import REGISTRY
+from pipeline.matching.rules.values import has_other_unit
 
 _LONGEST_VARIATION = 24
 """In tokens. Anything longer is no name or quantity, and matches exactly or not at all."""
@@ -64,8 +65,9 @@ class Source:
             return
         is_found = False
         for span in find_phrase(self.passage, mention.words):
-            is_found = True
-            yield Match(MatchKind.EXACT, None, *self.passage.offsets(span))
+            if not has_other_unit(self.passage, span, mention):
+                is_found = True
+                yield Match(MatchKind.EXACT, None, *self.passage.offsets(span))
         if len(mention.words) <= _LONGEST_VARIATION:
             yield from self._variations(mention, is_found)
 
@@ -74,8 +76,9 @@ class Source:
             if is_found and rule.is_last_resort:
                 continue
             for span in rule.find(self.passage, mention):
-                is_found = True
-                yield Match(MatchKind.VARIATION, rule.name, *self.passage.offsets(span))
+                if not has_other_unit(self.passage, span, mention):
+                    is_found = True
+                    yield Match(MatchKind.VARIATION, rule.name, *self.passage.offsets(span))
 
     def _literal(self, signs: str) -> Iterator[Match]:
         """For an entity with no word in it, such as an emoji."""

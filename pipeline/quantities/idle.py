@@ -22,7 +22,7 @@ def idle_numbers(tokens: Tokens) -> set[int]:
             continue
         if numeral.form is Form.ORDINAL:
             is_ordering = _orders_the_text(tokens, index, is_listing or numeral.value == 1)
-            is_listing |= is_ordering
+            is_listing |= is_ordering or (numeral.value == 1 and _opens_a_part(tokens, index))
             is_idle = is_ordering or (numeral.value <= parts and _opens_a_part(tokens, index))
             is_idle |= numeral.value == 1 and _is_adverb(tokens, index)
         elif numeral.value == 1:
@@ -37,7 +37,7 @@ def idle_numbers(tokens: Tokens) -> set[int]:
 def _counts_own_parts(tokens: Tokens, index: int) -> bool:
     """As in "The passage describes two films. The first is…", where the summary then gives them."""
     language = tokens.language
-    nouns = [tokens.continuing(index + 1 + n) for n in range(_REACH)]
+    nouns = tokens.phrase_from(index + 1, _REACH)
     verb = phrase_table(language, "telling").ending(tokens, index)
     subject = tokens.keys[max(verb[0].first - _REACH - 1, 0) : verb[0].first] if verb else []
     if language.words("text_words").isdisjoint(subject):
@@ -48,7 +48,7 @@ def _counts_own_parts(tokens: Tokens, index: int) -> bool:
 def _are_given(tokens: Tokens, noun: int) -> bool:
     """Whether a colon, a list or "the first" follows."""
     for index in range(noun + 1, min(noun + _PARTNER_REACH, len(tokens))):
-        between = tokens.text[tokens[index - 1].end : tokens[index].start]
+        between = tokens.before(index)
         is_apposition = index - noun <= _REACH and "," in between and tokens[index].is_capitalised
         is_listed = tokens[index].key in tokens.language.words("listing_words")
         if ":" in between or is_apposition or is_listed:
@@ -79,9 +79,7 @@ def _is_adverb(tokens: Tokens, index: int) -> bool:
         return False
     if Gap.HYPHEN in (tokens[index].gap, tokens[index + 1].gap):
         return False
-    is_owned = tokens[index].gap is Gap.POSSESSIVE or "’" in _before(tokens, index).replace(
-        "'", "’"
-    )
+    is_owned = tokens[index].gap is Gap.POSSESSIVE or "’" in tokens.before(index).replace("'", "’")
     if (
         is_owned
         or tokens.follows(index, "before_rank")
@@ -95,10 +93,6 @@ def _is_adverb(tokens: Tokens, index: int) -> bool:
     is_object = tokens.preceding(index)[-1:] in ("", "s") or tokens.preceding(index).endswith("ed")
     has_verb = tokens.continues_with(index + 1, "irregular_verbs")
     return not is_noun or has_verb or not is_object
-
-
-def _before(tokens: Tokens, index: int) -> str:
-    return tokens.text[tokens[index - 1].end : tokens[index].start]
 
 
 def _is_pronoun(tokens: Tokens, index: int, is_listing: bool) -> bool:

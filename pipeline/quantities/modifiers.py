@@ -56,8 +56,10 @@ def _bound_before(tokens: Tokens, quantity: Quantity) -> Quantity | None:
     if quantity.kind in (Kind.DATE, Kind.TIME):
         is_rough_time = quantity.kind is Kind.TIME and bound is Bound.ABOUT
         return replace(quantity, span=span) if is_rough_time else None
-    if quantity.kind is Kind.DURATION and words in language.words("bounds_of_during"):
-        bound = Bound.AT_LEAST  # "Over three days" may mean "during".
+    # "Over three days" may mean "during", and "a row over two embryos" is no bound either.
+    is_few = quantity.kind is Kind.NUMBER and quantity.number in range(2, 10)
+    if (is_few or quantity.kind is Kind.DURATION) and words in language.words("bounds_of_during"):
+        bound = Bound.AT_LEAST
     return replace(quantity, span=span, bound=bound)
 
 

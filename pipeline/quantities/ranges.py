@@ -27,7 +27,7 @@ def _link(tokens: Tokens, low: Quantity, high: Quantity) -> Link:
     end = low.span.end
     if high.span.first == end:
         gap = tokens[end].gap
-        is_score = tokens.text[tokens[end - 1].end : tokens[end].start] == ":"
+        is_score = tokens.before(end) == ":"
         is_slash = gap is Gap.SLASH and low.kind in (Kind.DATE, Kind.ORDINAL)
         is_dash = (
             gap in (Gap.HYPHEN, Gap.DASH) or is_slash or (is_score and tokens[end - 1].is_number)
@@ -42,7 +42,8 @@ def _link(tokens: Tokens, low: Quantity, high: Quantity) -> Link:
     is_between = tokens.follows(first - tokens.follows(first, "day_articles"), "between")
     is_pair = is_between or (are_days and tokens.follows(first, "before_days"))
     is_linked = tokens.continues_with(end, "to") or (is_pair and tokens.continues_with(end, "and"))
-    return Link.WORD if is_linked else Link.NONE
+    is_rising = low.kind is Kind.NUMBER and (low.number or 0) < (high.number or 0)
+    return Link.WORD if is_linked or (is_rising and tokens.continues_with(end, "or")) else Link.NONE
 
 
 def _short_year(tokens: Tokens, low: Quantity, high: Quantity) -> Pair | None:

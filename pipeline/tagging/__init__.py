@@ -13,7 +13,11 @@ from pipeline.prose import blanked, headings
 from pipeline.quantities import find_quantities
 from pipeline.quantities.idle import idle_numbers
 from pipeline.sentences import split_sentences
-from pipeline.tagging.capitals import without_common_opener, without_heading_capitals
+from pipeline.tagging.capitals import (
+    without_common_ending,
+    without_common_opener,
+    without_heading_capitals,
+)
 from pipeline.tagging.legible import Legible
 from pipeline.tagging.terms import find_terms
 
@@ -77,9 +81,7 @@ def _claims(summary: str, source: Source) -> Passage:
     """What the summary says of the source, at the same offsets, with capitals only on names."""
     language = source.language
     text = Passage(blanked(source.with_capitals(summary), language.code), language)
-    if styled := headings(summary):
-        return Passage(without_heading_capitals(text, styled, source.passage), language)
-    return text
+    return without_heading_capitals(text, headings(summary), source.passage)
 
 
 def _without_idle_words(tagged: list[Entity], text: Passage, source: Source) -> Iterator[Entity]:
@@ -88,15 +90,16 @@ def _without_idle_words(tagged: list[Entity], text: Passage, source: Source) -> 
         if entity.type in QUANTITY_TYPES:
             if entity.start not in idle:
                 yield entity
-        elif not _is_article(entity.text, text.language) and (
+        elif not _is_no_name(entity.text, text.language) and (
             name := without_common_opener(entity, text, source.passage)
         ):
-            yield name
+            yield without_common_ending(name, text)
 
 
-def _is_article(text: str, language: Language) -> bool:
-    """Taggers sometimes part one from its name. Alone it is no name, yet would count as found."""
-    return not text.isupper() and text.lower() in language.words("definite_articles")
+def _is_no_name(text: str, language: Language) -> bool:
+    """Taggers sometimes part an article from its name. Alone it would count as found."""
+    is_article = not text.isupper() and text.lower() in language.words("definite_articles")
+    return is_article or text.lower().replace(".", "") in language.words("not_names")
 
 
 def _sentences(text: Passage) -> list[Legible]:

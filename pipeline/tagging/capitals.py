@@ -1,4 +1,4 @@
-"""Words that a tagger takes for names only because a sentence or a heading gives them a capital."""
+"""Common words that a tagger takes for names, mostly for a sentence's or a heading's capital."""
 
 from bisect import bisect_left
 
@@ -7,19 +7,33 @@ from pipeline.matching.casing import is_written_as_name
 from pipeline.matching.known_names import known_words
 from pipeline.matching.lexicon import is_given_name
 from pipeline.matching.passage import Passage
+from pipeline.sentences import split_sentences
 from pipeline.tokens import Gap, Token
+
+_LEAST_WORDS_OF_TITLE = 4
 
 
 def without_heading_capitals(
     text: Passage, headings: list[tuple[int, int]], source: Passage
-) -> str:
-    """A copy of the same length, in which a heading's common words are in lower case."""
+) -> Passage:
+    """With the common words of its headings, and of any sentence in Title Case, in lower case."""
+    sentences = (_words(text, *span) for span in split_sentences(text.text, text.language))
+    titles = [words for words in sentences if _is_title_case(words, source)]
     chars = list(text.text)
-    for start, end in headings:
-        for word in _words(text, start, end)[1:]:
+    for words in (*titles, *(_words(text, *span) for span in headings)):
+        for word in words[1:]:
             if len(word.text.lower()) == word.end - word.start and _is_common(word, source):
                 chars[word.start : word.end] = word.text.lower()
-    return "".join(chars)
+    lowered = "".join(chars)
+    return text if lowered == text.text else Passage(lowered, text.language)
+
+
+def _is_title_case(words: list[Token], source: Passage) -> bool:
+    content = [w for w in words if w.key.isalpha() and not source.language.is_function_word(w.key)]
+    return (
+        all(word.is_capitalised for word in content)
+        and sum(_is_common(word, source) for word in content) >= _LEAST_WORDS_OF_TITLE
+    )
 
 
 def without_common_opener(name: Entity, text: Passage, source: Passage) -> Entity | None:
@@ -35,6 +49,16 @@ def without_common_opener(name: Entity, text: Passage, source: Passage) -> Entit
     if name.type != "PERSON" or len(words) < 3 or is_title:
         return name
     return Entity(text.text[words[1].start : name.end], words[1].start, name.end, name.type)
+
+
+def without_common_ending(name: Entity, text: Passage) -> Entity:
+    """ "Rolling Stone" for "Rolling Stone magazine"."""
+    words = _words(text, name.start, name.end)
+    if len(words) < 2 or not words[-2].is_capitalised or words[-1].gap is not Gap.SPACE:
+        return name
+    if words[-1].is_capitalised or not text.language.is_common_word(words[-1].key):
+        return name
+    return Entity(text.text[name.start : words[-2].end], name.start, words[-2].end, name.type)
 
 
 def _words(text: Passage, start: int, end: int) -> list[Token]:

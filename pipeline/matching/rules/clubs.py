@@ -20,6 +20,8 @@ def club(source: Passage, mention: Mention) -> Iterator[Span]:
     words = without_suffixes(mention)[0]
     if _has_only_the_neighbour(source, {word.key for word in words}):
         return
+    if _is_misnamed([source.standard_form(word.key) for word in words], source.language):
+        return
     for short in _short_names(source, words):
         places = list(find_phrase(source, short, source.standard_form))
         if any(_names_a_rival(source, span) for span in places):
@@ -42,6 +44,13 @@ def _has_only_the_neighbour(source: Passage, keys: set[str]) -> bool:
     ) - source.language.words("weekdays")
     named = affixes.intersection(source.name_words)
     return bool(named) and named.isdisjoint(keys)
+
+
+def _is_misnamed(keys: list[str], language: Language) -> bool:
+    """Swansea's club is known, and is not Swansea United."""
+    town, rows = " ".join(keys[:-1]), language.rows("club_endings")
+    endings = {ending for ending, *towns in rows if town in towns}
+    return bool(endings) and keys[-1] in {row[0] for row in rows} - endings
 
 
 def _is_about_sport(source: Passage, span: Span) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from pipeline.entities import TERM_TYPE
 from pipeline.matching.lexicon import is_given_name, without_accents
 from pipeline.matching.mention import Mention
 from pipeline.matching.passage import Passage
@@ -33,13 +34,17 @@ def plural(source: Passage, mention: Mention) -> Iterator[Span]:
     if (
         not rest
         and source.language.is_common_word(singular)
-        and mention.type not in ("NORP", "MISC")
+        and mention.type not in ("NORP", "MISC", TERM_TYPE)
     ):
         return  # The Giants are not in "Giant waves hit".
     # William is not Williams, nor is a year years.
     if mention.is_typed_person or is_given_name(singular) or not mention.other_words:
         return
-    if singular.isalpha() and not singular.endswith("s") and last.is_capitalised:
+    if (
+        singular.isalpha()
+        and not singular.endswith("s")
+        and (last.is_capitalised or mention.type == TERM_TYPE)
+    ):
         other = singular if singular != last.key else f"{singular}s"
         yield from find_phrase(source, [*rest, last._replace(key=other)])
 

@@ -1,4 +1,4 @@
-"""A river, sea or mountain with the word for its kind, where the source has the bare name."""
+"""A river, mountain or airport with the word for its kind, where the source has the bare name."""
 
 from collections.abc import Iterable, Iterator
 
@@ -34,6 +34,26 @@ def landform(source: Passage, mention: Mention) -> Iterator[Span]:
         yield from _after_the(source, [*words[:-2], words[-2]._replace(key=plural)])
 
 
+def facility(source: Passage, mention: Mention) -> Iterator[Span]:
+    """Heathrow Airport, from "flights from Heathrow"; not from "lives near Heathrow"."""
+    *name, kind = mention.words
+    cues = {
+        word
+        for each, *words in source.language.rows("facility_words")
+        if each == kind.key
+        for word in words
+    }
+    if not (name and cues) or is_known_place(name, source.language):
+        return
+    for span in _whole(source, name):
+        if not cues.isdisjoint(_around(source, span)):
+            yield span
+
+
+def _around(source: Passage, span: Span) -> list[str]:
+    return source.keys[max(span.first - _REACH, 0) : span.end + _REACH]
+
+
 def _river(source: Passage, name: list[Token], river: Token) -> Iterator[Span]:
     yield from _whole(source, [*name, river._replace(gap=Gap.SPACE)])
     yield from _whole(source, [river, name[0]._replace(gap=Gap.SPACE), *name[1:]])
@@ -58,6 +78,5 @@ def _after_the(source: Passage, name: list[Token]) -> Iterator[Span]:
 
 def _shown_to_be(kind: str, source: Passage, places: Iterable[Span]) -> Iterator[Span]:
     for span in places:
-        around = source.keys[max(span.first - _REACH, 0) : span.end + _REACH]
-        if kind in map(source.language.meanings("landform_words").get, around):
+        if kind in map(source.language.meanings("landform_words").get, _around(source, span)):
             yield span

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from pipeline.entities import TERM_TYPE
 from pipeline.languages import Language
 from pipeline.matching.known_names import known_words
 from pipeline.matching.lexicon import (
@@ -34,6 +35,8 @@ _FEMININE_ENDINGS = ("a", "e", "la", "le", "na", "ne")
 
 
 def misspelling(source: Passage, mention: Mention) -> Iterator[Span]:
+    if mention.type == TERM_TYPE:  # Two drugs may differ by a letter.
+        return
     words = untitled(mention)
     shortest_swap = _SHORTEST_SWAP.get(mention.type, 8)
     for position, word in enumerate(words):

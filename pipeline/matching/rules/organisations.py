@@ -32,6 +32,8 @@ def company_suffix(source: Passage, mention: Mention) -> Iterator[Span]:
 
 
 def word_order(source: Passage, mention: Mention) -> Iterator[Span]:
+    if _may_have_namesake(mention):
+        return
     orders = list(_reordered(mention.words, source.language))
     country, *body = mention.words
     if body and is_known_place(
@@ -42,6 +44,17 @@ def word_order(source: Passage, mention: Mention) -> Iterator[Span]:
         for span in find_phrase(source, words, source.standard_form):
             if is_whole_name(source, span):
                 yield span
+
+
+def _may_have_namesake(mention: Mention) -> bool:
+    """Leeds University is the University of Leeds, but a state's name may serve two of them."""
+    language = mention.language
+    if language.words("schools").isdisjoint(mention.keys):
+        return False
+    others = language.words("schools", "body_joints", "definite_articles")
+    place = [word for word in mention.words if word.key not in others]
+    is_listed = " ".join(word.key for word in place) in language.words("namesakes")
+    return is_listed or is_known_place(place, language)
 
 
 def descriptor(source: Passage, mention: Mention) -> Iterator[Span]:

@@ -69,6 +69,17 @@ def magnitude(source: Passage, mention: Mention) -> Iterator[Span]:
                     yield quantity.span
 
 
+def has_other_unit(source: Passage, span: Span, mention: Mention) -> bool:
+    """The 500 of "500 mcg" is not that of "500 mg", though a tagger may leave the unit out."""
+    claims = mention.in_context
+    if len(claims) != 1 or claims[0].kind is not Kind.MEASURE or not claims[0].number:
+        return False
+    stated = source.quantity_at(span.first)
+    if stated is None or stated.kind is not Kind.MEASURE or stated.number != claims[0].number:
+        return False
+    return not any(theirs.gives(ours) for theirs in stated.readings for ours in claims[0].readings)
+
+
 def _stated(source: Passage, mention: Mention, claim: Quantity, test: Test) -> Iterator[Span]:
     other_words = mention.other_words
     for position in source.quantities_near(claim):
