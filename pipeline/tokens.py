@@ -306,6 +306,8 @@ def _punctuation(between: str) -> Gap:
     marks = "".join(_SILENT.sub("", between).split())
     if between.count("\n") > 1 or PARAGRAPH_END in between:
         return Gap.STOP
+    if between in (",- ", ",– "):  # 20,- Euro.
+        return Gap.SPACE
     if _DASHES.fullmatch(marks):
         return Gap.HYPHEN if len(between) == 1 and between not in "—―" else Gap.DASH
     known = {"": Gap.SPACE, ",": Gap.COMMA, "/": Gap.SLASH, "s": Gap.POSSESSIVE}

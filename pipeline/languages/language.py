@@ -48,7 +48,7 @@ class Language:
         return bool(self.dictionary)
 
     def is_common_word(self, key: str) -> bool:
-        return self.dictionary.is_common_word(key)
+        return key in self.words("more_common_words") or self.dictionary.is_common_word(key)
 
     def is_proper_name(self, key: str) -> bool:
         return self.dictionary.is_proper_name(key) or key in self.words("more_names")

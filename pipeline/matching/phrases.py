@@ -18,6 +18,7 @@ def find_phrase(source: Passage, words: Sequence[Token], fold: Fold = str) -> It
             _on_word_boundaries(source, span)
             and _same_breaks(source, span, words, fold)
             and not is_common_use(source, span, words)
+            and not _ends_fixed_phrase(source, span)
         ):
             yield span
 
@@ -46,6 +47,12 @@ def is_common_use(source: Passage, span: Span, words: Sequence[Token]) -> bool:
         source.language.is_institution_word(t.key) or t.key in source.language.words("titles")
         for t in found
     )
+
+
+def _ends_fixed_phrase(source: Passage, span: Span) -> bool:
+    """The "cent" of "sept pour cent" is no hundred."""
+    phrase = f"{source.preceding(span.first)} {source[span.first].key}"
+    return span.end - span.first == 1 and phrase in source.language.words("fixed_phrases")
 
 
 def _is_no_acronym(token: Token, language: Language) -> bool:

@@ -58,12 +58,15 @@ def read_amount(tokens: Tokens, index: int) -> Quantity | None:
 
 
 def read_fused_amount(tokens: Tokens, index: int) -> Quantity | None:
-    """A number and its unit in one word: dreijährige."""
+    """A number and its unit in one word: dreijährige, Viertelstunde."""
     language, key, span = tokens.language, tokens[index].key, Span(index, index + 1)
     for ending in language.words("unit_adjectives"):
-        if key.endswith(ending) and (parsed := parse_number(key[: -len(ending)], language)):
-            units = unit_table(language).meanings[(ending,)]
-            return _with_units(tokens, span, span, parsed[0], units)
+        head = key.removesuffix(ending)
+        if head == key:
+            continue
+        share, parsed = language.meanings("fused_fractions").get(head), parse_number(head, language)
+        if number := Decimal(share) if share else parsed and parsed[0]:
+            return _with_units(tokens, span, span, number, unit_table(language).meanings[(ending,)])
     return None
 
 
@@ -190,7 +193,8 @@ def _bare_number(tokens: Tokens, span: Span, numeral: Numeral) -> Quantity:
         readings = (count, replace(PERCENT.of(number * 100), digit=Decimal(100), step=_SHARE_STEP))
     elif _is_year(tokens, span, number):
         year = Moment(year=int(number))
-        is_certain = number >= 1900 or tokens.follows(span.first, "before_year")
+        may_count = tokens.language.has("capitalised_nouns") and _counts_things(tokens, span.end)
+        is_certain = (number >= 1900 and not may_count) or tokens.follows(span.first, "before_year")
         kind, readings = Kind.DATE, (year,) if is_certain else (year, count)
     elif _is_stated_age(tokens, span):
         kind, readings = Kind.AGE, (YEARS_OLD.of(number),)

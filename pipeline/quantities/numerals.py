@@ -152,6 +152,8 @@ def _read_words(tokens: Tokens, index: int) -> Numeral | None:
         counts = tokens.follows(index, "indefinite_articles") or len(tokens) == 1
         is_number = counts or tokens.continues_with(index + 1, "of")
         return Numeral(Decimal(value), index + 1, is_rough=True) if is_number else None
+    if named := phrase_table(language, "named_fractions").starting(tokens, index):
+        return Numeral(ONE / int(named[1]), named[0].end, Form.FRACTION)
     if roman := roman_ordinal(tokens, index):
         return Numeral(Decimal(roman), index + 1, Form.ORDINAL)
     if key in language.words("vague_amounts") or _is_another_word(tokens, index):
@@ -211,7 +213,8 @@ def _number_words(tokens: Tokens, index: int) -> list[str]:
         is_number_word(word, language) or (words and word in joints)
     ):
         is_joined = not words or words[-1] in joints or tokens[index + len(words)].gap is Gap.HYPHEN
-        if word in articles and not is_joined:  # Deux millions un an après.
+        # Not the article of "deux millions un an après".
+        if word in articles and not (is_joined or words[-1] in language.words("before_one")):
             break
         words.append(word)
         word = tokens.continuing(index + len(words))

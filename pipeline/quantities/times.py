@@ -27,7 +27,8 @@ def time_openers(language: Language) -> frozenset[str]:
 def read_time(tokens: Tokens, index: int) -> Quantity | None:
     if named := phrase_table(tokens.language, "named_times").starting(tokens, index):
         is_other = tokens.follows(index, "before_other_time")  # Après-midi.
-        return None if is_other else _time(tokens, named[0], [int(named[1])])
+        end, past = _following(tokens, named[0].end, "minutes_after_hour") or (named[0].end, 0)
+        return None if is_other else _time(tokens, Span(index, end), [int(named[1]) + past])
     read = _read_12_hour if tokens.language.has("12_hour_clock") else _read_24_hour
     return read(tokens, index)
 

@@ -65,12 +65,16 @@ def _same_referent(
         if mention.is_typed_person and ours.is_place and is_given_name(alone[part.first].key):
             continue
         before, after = alone.within(Span(skipped, part.first)), list(alone)[part.end :]
+        # One name may take an article where the other has none: de la ONU, de Naciones Unidas.
+        if before and before[-1].key in source.language.words("definite_articles"):
+            del before[-1]
         places = [each for each in known_names_in(source) if each[1].referent == ours.referent]
         redefined = {theirs for found, theirs in places if _is_defined(source, found, theirs)}
         for found, theirs in places:
             if theirs in redefined or _is_a_person(source, found):
                 continue
-            span = Span(found.first - len(before), found.end + len(after))
+            has_article = bool(before) and source.follows(found.first, "definite_articles")
+            span = Span(found.first - has_article - len(before), found.end + len(after))
             is_beside = _stand_at(source, span.first, before) and _stand_at(
                 source, found.end, after
             )

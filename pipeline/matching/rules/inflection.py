@@ -58,10 +58,14 @@ def _is_genitive(source: Passage, name: Span, ours: Token, index: int) -> bool:
     is_name = theirs.is_capitalised or not source.is_cased
     if not (is_name and len(short) >= _SHORTEST_STEM and _adds_genitive(short, long, language)):
         return False
+    if long in language.words("names_like_genitives"):
+        return False
     is_listed = short.capitalize() in language.dictionary.lemmas(long)
     if is_given_name(short):
         is_before_noun = source.continuing(index + 1) and source[index + 1].is_capitalised
-        return is_listed and bool(is_before_noun) and long == theirs.key
+        if long == theirs.key:
+            return bool(is_before_noun) and language.is_proper_name(source[index + 1].key)
+        return is_listed and name.end - name.first == 1
     return long == ours.key or is_listed or _stands_as_genitive(source, name)
 
 

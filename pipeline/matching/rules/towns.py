@@ -36,7 +36,9 @@ def town_demonym(source: Passage, mention: Mention) -> Iterator[Span]:
 def _is_demonym_of(word: str, town: str, language: Language) -> bool:
     if len(town) < _SHORTEST_TOWN or is_given_name(town) or word in known_words(language):
         return False
-    demonyms = (form for row in language.rows("town_endings") for form in with_endings(town, row))
+    towns = {town, *map(town.removesuffix, language.words("genitive_endings"))}
+    rows = language.rows("town_endings")
+    demonyms = (form for each in towns for row in rows for form in with_endings(each, row))
     forms = (form for each in demonyms for form in (each, *demonym_forms(each, language)))
     return without_accents(word) in map(without_accents, forms)
 
@@ -47,7 +49,8 @@ def _stands_as_town(source: Passage, index: int) -> bool:
         return False
     is_word = language.has("capitalised_nouns") or language.is_common_word(token.key)
     is_alone = not source.name_began_before(Span(index, index + 1))
-    return source.follows(index, "before_name") or (is_alone and not is_word)
+    is_genitive = token.key.endswith(tuple(language.words("genitive_endings")))
+    return source.follows(index, "before_name") or (is_alone and (is_genitive or not is_word))
 
 
 def _stands_as_demonym(source: Passage, index: int) -> bool:

@@ -32,6 +32,10 @@ def test_an_apostrophe_joins_a_name_but_not_its_possessive():
     assert entities(*pieces) == [("O'Brien", "PER")]
 
 
+def test_a_name_is_found_after_an_elided_word():
+    assert words_of("maire/O _d/O '/O Orléans/B-LOC") == ["Orléans"]
+
+
 @pytest.mark.parametrize(
     "labels", ["B-PER I-PER B-PER", "B-PER E-PER I-PER", "B-PER L-PER U-PER", "I-PER I-PER B-PER"]
 )
