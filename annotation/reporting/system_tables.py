@@ -104,6 +104,7 @@ def _table(
     not_scored = f"Not scored yet: {counted(unscored, 'summary')}. Score them in a run."
     notes = [
         *_scoring_notes(systems),
+        _ranking(systems),
         *_notes(systems, generated, report, with_rouge),
         *(_support_notes(systems, generated) if with_support else ()),
         not_scored if unscored else "",
@@ -139,6 +140,15 @@ def _notes(
         yield "min-nehr is scored by the measure that it minimises: only labels can show a gain."
     if len({system.documents for system in systems if system.n}) > 1:
         yield "The rows cover different numbers of documents, so they are not strictly comparable."
+
+
+def _ranking(systems: Sequence[SystemScores]) -> str:
+    """The rows keep a fixed order, for programs and for comparing two reports."""
+    imported = [system for system in systems if system.imported and system.nehr.n]
+    if len(imported) < 3:
+        return ""
+    names = ", ".join(system.name for system in sorted(imported, key=lambda s: s.nehr.value or 0))
+    return f"The imported systems by NEHR, lowest first: {names}. Small gaps may be chance."
 
 
 def _support_notes(systems: Sequence[SystemScores], generated: Sequence[str]) -> Iterator[str]:

@@ -17,6 +17,7 @@ from tests.support.site import free_port, wait_for
         (["run", "nowhere"], 'There is no study "nowhere"'),
         (["run", "ferries", "--preset", "fast"], 'There is no preset "fast"'),
         (["run", "ferries", "--seed", "-1"], "not a whole number"),
+        (["run", "ferries", "--language", "?!"], "is not a language"),
         (["worker", "--device", "cuda:99"], "Can't use the device cuda:99"),
     ],
 )
@@ -36,6 +37,19 @@ def test_a_misspelt_model_gets_one_message_and_leaves_no_run(shared_site, study)
     )
     assert (result.stdout, result.stderr.count("/no/tagger")) == ("", 1)
     assert not study.runs.exists()
+
+
+def test_a_run_stores_its_terms_and_tells_its_notices(shared_site, study):
+    import_summary(add_document(study), spans=[(0, 4)])
+    (shared_site.home / "terms.txt").write_text("aspirin\n")
+
+    result = shared_site.nehr(
+        "run", "ferries", "--score-only", "--terms=terms.txt", "--language=fi"
+    )
+
+    study.refresh_from_db()
+    assert study.terms == study.runs.get().configuration["terms"] == ["aspirin"]
+    assert f"1 summary: {study.summaries.get().notices[0]}" in result.stderr
 
 
 def test_a_run_that_did_any_work_is_never_dropped(transactional_db, study):

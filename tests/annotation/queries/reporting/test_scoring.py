@@ -115,6 +115,12 @@ def test_a_table_gives_its_notices_and_says_when_it_mixes_versions(study, cast, 
     assert mixed in " ".join(table(study, key).notes)
 
 
+def test_several_imported_systems_are_ranked_under_their_table(study):
+    for system, entities in (("a", ["50"]), ("b", ["Oslo"]), ("c", ["50", "Oslo"]), ("d", [])):
+        add_summary(study, entities=entities, system=system)
+    assert "lowest first: b, c, a." in " ".join(table(study, "3").notes)
+
+
 def test_a_notice_on_some_systems_names_them(study):
     add_summary(study), add_summary(study, system="lower", notices=["Mind."])
     assert "1 summary of lower: Mind." in table(study, "3").notes
