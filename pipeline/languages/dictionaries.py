@@ -42,7 +42,7 @@ class Simplemma:
     """Its dictionary alone, packed: its guesses at unknown words would take names apart."""
 
     def __init__(self, code: str) -> None:
-        # Imported late, so that an English study never loads it.
+        # Imported late, since most English studies have no use for it.
         from simplemma.strategies import DictionaryLookupStrategy
         from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
 

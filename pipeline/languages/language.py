@@ -50,6 +50,14 @@ class Language:
     def is_common_word(self, key: str) -> bool:
         return key in self.words("more_common_words") or self.dictionary.is_common_word(key)
 
+    def is_rare_word(self, key: str) -> bool:
+        """Whether it is no name, though too rare for the folder's own list of common words."""
+        return not self.is_proper_name(key) and self._rare_words.is_common_word(key)
+
+    @cached_property
+    def _rare_words(self) -> Simplemma | WordLists:
+        return Simplemma(self.code) if self.has("simplemma_for_rare_words") else self.dictionary
+
     def is_proper_name(self, key: str) -> bool:
         return self.dictionary.is_proper_name(key) or key in self.words("more_names")
 

@@ -51,7 +51,7 @@ def _lacks_capitals(text: Passage, source: Passage) -> bool:
         return True
     inner = [token for token in text if token.gap is not Gap.STOP]
     return not any(token.is_capitalised for token in inner) and any(
-        _is_only_a_name(text, token.key) and is_written_as_name(source, token.key)
+        is_written_as_name(source, token.key) and _is_only_a_name(text, token.key)
         for token in inner
     )
 
@@ -59,7 +59,8 @@ def _lacks_capitals(text: Passage, source: Passage) -> bool:
 def _is_only_a_name(text: Tokens, key: str) -> bool:
     language = text.language
     is_word = language.is_common_word(key.partition("'")[0]) or key.endswith("n't")
-    return language.has_dictionary and len(key) > 1 and key[0].isalpha() and not is_word
+    may_be_name = language.has_dictionary and len(key) > 1 and key[0].isalpha() and not is_word
+    return may_be_name and (is_given_name(key) or not language.is_rare_word(key))
 
 
 def _from_source(text: Passage, source: Passage) -> Iterator[tuple[int, str]]:
@@ -95,7 +96,7 @@ def _from_dictionary(text: Passage, forms: list[str], unseen: set[int]) -> None:
         is_unit = text.is_in_quantity(index) and not is_calendar
         if is_calendar and language.has("lower_case_dates"):
             continue
-        if language.has_dictionary and not is_unit and (is_calendar or _is_only_a_name(text, key)):
+        if not is_unit and (is_calendar or _is_only_a_name(text, key)):
             forms[index] = forms[index].capitalize()
     for index in range(len(text)):
         if found := known_names(language).starting(text, index):
