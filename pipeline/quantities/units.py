@@ -104,6 +104,7 @@ def _is_a_name_after_a_year(tokens: Tokens, index: int) -> bool:
     """As in "the 1965 Watts riots"."""
     word, year = tokens[index], tokens[index - 1].key
     is_name = word.text.istitle() and tokens.language.is_proper_name(word.key)
+    is_name &= not tokens.language.has("capitalised_nouns")
     return is_name and len(year) == 4 and "1800" < year < "2100"
 
 

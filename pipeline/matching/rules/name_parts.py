@@ -78,7 +78,8 @@ def _has_no_first_name(source: Passage, surname: Span) -> bool:
 def _is_spoken(source: Passage, span: Span) -> bool:
     """Inside quotation marks, people go by their first names."""
     before = source.text[: source[span.first].start].rpartition("\n")[2]
-    opened = sum(map(before.count, "“«„")) > sum(map(before.count, "”»"))
+    opening, closing = ("„", "“") if "„" in before else ("“«", "”»")
+    opened = sum(map(before.count, opening)) > sum(map(before.count, closing))
     return opened or before.count('"') % 2 == 1
 
 
