@@ -36,7 +36,7 @@ _KEY_TYPOGRAPHY = str.maketrans("’‘ʼ`´−\u2009\u202f\u00a0", "'''''-,,,")
 _IS_INVISIBLE = re.compile(f"[{_INVISIBLE}]")
 _SILENT = re.compile(rf"""[{_INVISIBLE}"“”„«»*_™®]|{_APOSTROPHE}""")
 _DASHES = re.compile("[-‐‑‒–—―−]{1,2}")
-_BEFORE_POINT = re.compile(r"(?:(?P<word>\w+)\s+|\A|[^\w.,:])\d{1,3}\Z")
+_BEFORE_POINT = re.compile(r"(?:(?P<word>\w+)\s+|\A|[^\w.,:'’])\d{1,3}\Z")
 _AFTER_POINT = re.compile(r"\.(?P<sign>[-–/,]?)[^\S\n]*(?P<word>\w*)")
 
 

@@ -3,12 +3,14 @@
 import pycld2
 
 from pipeline.errors import NehrError
+from pipeline.languages.language import Language
 from pipeline.languages.names import language_code
 
 _DEFAULT = "en"
 _MOST_CHARACTERS = 20_000
-_LEAST_PLAIN_WORDS = 6
-"""With fewer, and no letter that English lacks, a few names decide the guess."""
+_LAST_LATIN = "\u024f"
+_LEAST_WORDS = 6
+"""With fewer, a few names decide the guess: "Tomas met Ilse" is good Dutch."""
 
 
 def detect_language(text: str) -> str:
@@ -18,13 +20,14 @@ def detect_language(text: str) -> str:
     ('de', 'en')
     """
     words = text[:_MOST_CHARACTERS].split()
-    if len(words) < _LEAST_PLAIN_WORDS and text.isascii():
-        return _DEFAULT
     printable = "".join(filter(str.isprintable, " ".join(words)))  # CLD2 refuses the others.
-    is_sure, _, guesses = pycld2.detect(printable, isPlainText=True, hintLanguage=_DEFAULT)
-    code = guesses[0][1]
+    is_sure, _, guesses = pycld2.detect(printable, isPlainText=True)
     try:
-        # Informal English is often taken for Scots.
-        return language_code(code) if is_sure and code != "sco" else _DEFAULT
+        code = language_code(guesses[0][1])
     except NehrError:  # CLD2 has codes of its own, for a script alone and for no language.
         return _DEFAULT
+    is_latin = not any(char.isalpha() and char > _LAST_LATIN for char in printable)
+    is_short = is_latin and sum(word.rstrip(".,").isalpha() for word in words) < _LEAST_WORDS
+    # Informal English is often taken for Scots.
+    is_doubtful = code == "sco" or (is_short and not Language(code).has_rules)
+    return code if is_sure and not is_doubtful else _DEFAULT

@@ -1,7 +1,7 @@
 """Times of day: 21:30, 9.30pm, nine o'clock, half past nine, noon, 0930 GMT, 20h30."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache
 
@@ -16,6 +16,20 @@ _NOON, _DAY = 12 * 60, 24 * 60
 _NIGHT_HOURS = range(7 * 60, _NOON)
 """Eleven at night is 11pm; two at night is not 2pm."""
 _MINUTE = Unit(Kind.DURATION, "second", Decimal(60))
+
+
+@dataclass(frozen=True, slots=True)
+class _Dial:
+    """What may be a time on a 24-hour clock."""
+
+    minute: int
+    end: int
+    mark: str
+    """The word for the hour, such as h or Uhr."""
+    has_minutes: bool
+    is_sure: bool
+    is_spoken: bool
+    """As "huit heures" is, which may be in the evening too."""
 
 
 @cache
@@ -85,44 +99,60 @@ def _read_face(tokens: Tokens, index: int) -> tuple[int, int, bool] | None:
 
 def _read_24_hour(tokens: Tokens, index: int) -> Quantity | None:
     """20:30, 20h30, 20.30 Uhr, halb neun, las ocho y media de la tarde."""
-    language, key = tokens.language, tokens[index].key
+    dial = _read_dial(tokens, index)
+    if dial is None:
+        return None
+    language, minute, span = tokens.language, dial.minute, Span(index, dial.end)
+    found = phrase_table(language, "before_time").ending(tokens, index)
+    lead = found[1] if found and tokens.preceding(index) else ""
+    half = _following(tokens, span.end, "halves_of_day")
+    if minute in _NIGHT_HOURS:
+        half = half or _following(tokens, span.end, "at_night")
+    if half and (dial.is_sure or dial.mark or dial.has_minutes or lead or index == 0):
+        return _time(tokens, Span(index, half[0]), [minute % _NOON + half[1]])
+    is_either_half = dial.is_spoken and minute < _NOON + 60
+    time = _time(tokens, span, [minute, minute + _NOON] if is_either_half else [minute])
+    is_led = bool(lead) and _is_time_after(tokens, dial, lead)
+    ends_range = tokens[index - 2].is_number and not dial.has_minutes  # De 2 à 3 heures.
+    if dial.is_sure or (is_led and not ends_range):
+        return time
+    has_short_mark = dial.mark in language.words("short_hour_marks")
+    if not (is_led or has_short_mark or (dial.mark and dial.has_minutes)):
+        return None
+    # 2h30 is a length of time as well.
+    length = _MINUTE.of(Decimal(minute))
+    if phrase_table(language, "before_duration").ending(tokens, index):
+        return Quantity(Kind.DURATION, span, (length,)) if dial.has_minutes else None
+    return replace(time, readings=(*time.readings, length))
+
+
+def _is_time_after(tokens: Tokens, dial: _Dial, lead: str) -> bool:
+    """ "A las ocho" is a time, and "a las ocho personas" is not."""
+    following = tokens.continuing(dial.end)
+    ends_phrase = not following.isalpha() or tokens.language.is_function_word(following)
+    is_shaped = dial.has_minutes or (lead == "sure" and ends_phrase)
+    return bool(dial.mark) or (is_shaped and not read_unit(tokens, dial.end))
+
+
+def _read_dial(tokens: Tokens, index: int) -> _Dial | None:
     start, offset = _phrase(tokens, index, "minutes_before_hour") or (index, 0)
     hour = _read_hour(tokens, start)
     if hour is None:
         return None
-    minute, end = hour[0] + offset, hour[1]
+    minute, end = hour
     mark = tokens.continuing(end) if tokens.continues_with(end, "hour_marks") else ""
     end += bool(mark)
-    if past := _read_minutes(tokens, end, mark):
-        minute, end = minute + past[1], past[0]
-    before = phrase_table(language, "before_time").ending(tokens, index)
-    is_led = before is not None and bool(tokens.preceding(index))
-    is_sure = ":" in key or offset or mark in language.words("o_clock")
-    half = _following(tokens, end, "halves_of_day")
-    if minute in _NIGHT_HOURS:
-        half = half or _following(tokens, end, "at_night")
-    if half and (is_sure or is_led or mark or past or index == 0):
-        return _time(tokens, Span(index, half[0]), [minute % _NOON + half[1]])
-    following = tokens.continuing(end)
-    ends_phrase = not following or language.is_function_word(following) or not following.isalpha()
-    is_shaped = past or "." in key
-    is_bare = before and before[1] == "sure" and ends_phrase
-    is_time = is_sure or (
-        is_led and (mark or ((is_shaped or is_bare) and not read_unit(tokens, end)))
+    past = _read_minutes(tokens, end, mark)
+    key = tokens[start].key
+    is_clock = bool(_CLOCK.fullmatch(key))
+    return _Dial(
+        minute=minute + offset + (past[1] if past else 0),
+        end=past[0] if past else end,
+        mark=mark,
+        has_minutes=bool(past) or is_clock,
+        is_sure=":" in key or bool(offset) or mark in tokens.language.words("o_clock"),
+        is_spoken=not (is_clock or (mark and tokens[start].is_number)),
     )
-    is_spoken = not (tokens[start].is_number and (mark or _CLOCK.fullmatch(key)))
-    minutes = [minute, minute + _NOON] if is_spoken and minute < _NOON + 60 else [minute]
-    time = _time(tokens, Span(index, end), minutes)
-    is_range = is_led and tokens[index - 2].is_number and not is_shaped  # De 2 à 3 heures.
-    if is_time and (is_sure or not is_range):
-        return time
-    if is_time or (mark and past) or mark in language.words("short_hour_marks"):
-        length = _MINUTE.of(Decimal(minute))
-        if not phrase_table(language, "before_duration").ending(tokens, index):
-            return replace(time, readings=(*time.readings, length))
-        if past:
-            return Quantity(Kind.DURATION, time.span, (length,))
-    return None
 
 
 def _read_hour(tokens: Tokens, index: int) -> tuple[int, int] | None:

@@ -32,6 +32,9 @@ def test_short_english_full_of_names_stays_english_in_either_case():
     [
         ("hey r u coming 2nite? lol idk, ask jose n pierre k thx", "en"),
         ("Max Varnholt (Netherlands) Toro Rosso - Renault 1:38.393 14.", "en"),
+        ("max varnholt (netherlands) toro rosso - renault 1:38.393 14.", "en"),
+        ("Es kamen 12.000 Besucher.", "de"),
+        ("Frederikke Thøgersen replaces Maja Kildeholm.", "en"),
         ("", "en"),
         ("12 34 56 78 90 12 34", "en"),
         ("\x00\x1b\ud800\ufffe Die Brücke wurde am\x85Montag für alle gesperrt.", "de"),
