@@ -15,8 +15,9 @@ install: .venv/installed
 run: install
 	$(BIN)/nehr up --demo
 
+# Tests start hundreds of processes, which would each compile the code without a bytecode cache.
 test: install
-	$(BIN)/pytest $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -7,6 +8,7 @@ from tests.support.needs import need
 
 pytest_plugins = [
     "tests.support.cast",
+    "tests.support.commands",
     "tests.support.browser",
     "tests.support.site",
     "tests.support.services",
@@ -24,6 +26,10 @@ def pytest_collection_modifyitems(items):
         uses_it = {"db", "transactional_db"} & set(item.fixturenames)
         if uses_it or item.get_closest_marker("django_db"):
             item.add_marker("database")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or every full collection would walk all of torch and transformers.
 
 
 def pytest_runtest_setup(item):

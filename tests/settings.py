@@ -15,6 +15,9 @@ atexit.register(shutil.rmtree, os.environ["NEHR_HOME"], ignore_errors=True)
 os.environ["NEHR_DATABASE_URL"] = os.environ.get("NEHR_TEST_DATABASE_URL", "")
 # Playwright runs an event loop in the thread from which tests use the database.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
+if os.environ.get("PYTEST_XDIST_WORKER"):
+    # Each core has its tests already, and torch's threads would spin while they wait for one.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 from annotation.settings import *  # noqa: E402, F403
 from annotation.settings import DATABASES, NEHR_HOME  # noqa: E402
@@ -26,3 +29,13 @@ DATABASES["default"]["TEST"] = {
     else str(NEHR_HOME / "test.sqlite3")
 }
 DATABASES["default"]["CONN_MAX_AGE"] = 0
+if not os.environ["NEHR_DATABASE_URL"]:
+    # The tests' own writes needn't outlast a power cut. A real site's, in a child, still do.
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
+
+PASSWORD_HASHERS = [
+    "django.contrib.auth.hashers.MD5PasswordHasher",
+    "django.contrib.auth.hashers.PBKDF2PasswordHasher",  # For accounts that a real site made.
+]
+# Or each new test client would first list every static file.
+WHITENOISE_AUTOREFRESH = True

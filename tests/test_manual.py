@@ -31,6 +31,7 @@ def reader(shared_site, tiny):
     return shared_site
 
 
+@pytest.mark.once
 def test_first_study_commands_work(reader):
     lines = "".join(blocks("first-study.md", "console")).splitlines()
     printed = [reader.nehr(*shlex.split(line.removeprefix("$ nehr"))).stdout for line in lines]
@@ -41,6 +42,7 @@ def test_first_study_commands_work(reader):
     assert [row["item"]["annotators_wanted"] for row in rows] == [3, 3, 3, 3]
 
 
+@pytest.mark.once
 def test_api_example_goes_from_upload_to_a_pandas_table(reader):
     token = create_token(User.objects.create(username="owner", is_superuser=True), "example")
     reader.up()

@@ -135,7 +135,8 @@ def has_torch(process):
     return any("libtorch" in region.path for region in process.memory_maps())
 
 
-def test_newcomer_labels_settles_and_reads_a_report_in_the_demo(site, open_page):
+def test_newcomer_labels_settles_and_reads_a_report_in_the_demo(started_site, open_page):
+    site = started_site
     site.env["HF_HUB_OFFLINE"] = "1"
     page = first_admin(open_page(site), site.up("--demo", "--no-worker"))
     press(page, "Start labelling")

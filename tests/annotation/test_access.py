@@ -1,5 +1,6 @@
 """Every route and method, as every kind of person. A route that is not listed here fails."""
 
+import copy
 import re
 
 import pytest
@@ -12,10 +13,13 @@ from annotation.actions.tokens import create_token
 from annotation.actions.uploads import keep_upload
 from annotation.models import ApiToken, Entity, Summary, Verdict
 from annotation.queries.access import as_member
+from annotation.queries.reporting.report import ReportOptions, study_report
 from annotation.server import LONG_ROUTES
 from tests.support.cast import add_item, client_of
 from tests.support.filled import fill
 from tests.support.routes import routes
+
+pytestmark = pytest.mark.once  # test_stages.py takes every route to PostgreSQL.
 
 SITE_ADMIN = {"site_admin"}
 ADMIN = {"admin"} | SITE_ADMIN
@@ -131,8 +135,10 @@ ROW_IDS = {"document_id", "invitation_id", "user_id", "pk", "number", "name", "t
 
 
 @pytest.fixture
-def address(study, cast):
+def address(study, cast, monkeypatch):
     filled = fill(study, cast)
+    figures = study_report(study, ReportOptions())  # Once is enough: who may read it is the point.
+    monkeypatch.setattr("annotation.agreement.report.build_report", lambda *_: figures)
     create_token(cast.researcher, "notebook")
     upload = SimpleUploadedFile("articles.csv", b"source\nThe ferry left.\n")
     values = {
@@ -157,11 +163,13 @@ def address(study, cast):
     return address
 
 
-def is_admitted(user, method, path):
+def is_admitted(client, method, path):
     body = '{"kind": "study"}' if "/known-items/" in path else ""  # Read before its item is.
+    cookies = copy.deepcopy(client.cookies)
     with transaction.atomic():
-        response = client_of(user).generic(method, path, body, "application/json")
+        response = client.generic(method, path, body, "application/json")
         transaction.set_rollback(True)
+    client.cookies = cookies  # It may have signed out.
     assert response.status_code < 500, (method, path)
     sent_to_sign_in = response.get("Location", "").startswith("/sign-in/?next=")
     return response.status_code not in REFUSALS and not sent_to_sign_in
@@ -178,12 +186,12 @@ def test_long_routes_are_real_ones():
 
 @pytest.mark.parametrize("person", sorted(ANYONE))
 def test_each_route_admits_exactly_those_listed(cast, address, person):
-    user = getattr(cast, person, None)
+    client = client_of(getattr(cast, person, None))
     admitted = {
         (route.name, method)
         for route in routes()
         for method in METHODS
-        if is_admitted(user, method, address(route))
+        if is_admitted(client, method, address(route))
     }
     assert admitted == {
         (name, method)
@@ -212,12 +220,13 @@ def test_no_route_gives_an_annotator_the_support_score(study, cast, address):
 
 
 def test_rows_of_a_study_are_out_of_reach_through_another(cast, address):
+    outsider = client_of(cast.outsider)
     reached = [
         (route.name, method)
         for route in routes()
         if "slug" in route.pattern.converters and ROW_IDS & set(route.pattern.converters)
         for method in METHODS
-        if is_admitted(cast.outsider, method, address(route, slug="other"))
+        if is_admitted(outsider, method, address(route, slug="other"))
     ]
     assert reached == []
 

@@ -18,10 +18,10 @@ from tests.support.later_release import later_release
 
 
 @pytest.fixture
-def started(site):
-    (site.home / "one.jsonl").write_text('{"source": "Oslo.", "summary": "Oslo."}')
-    site.nehr("import", "ferries", "one.jsonl")
-    return site
+def started(started_site):
+    (started_site.home / "one.jsonl").write_text('{"source": "Oslo.", "summary": "Oslo."}')
+    started_site.nehr("import", "ferries", "one.jsonl")
+    return started_site
 
 
 def titles(path):

@@ -24,7 +24,8 @@ def test_djangos_deployment_check_is_clean(site):
     assert "no issues" in site.nehr("check", "--deploy", "--fail-level", "WARNING").stdout
 
 
-def test_only_what_the_proxy_got_over_https_is_served(site):
+def test_only_what_the_proxy_got_over_https_is_served(started_site):
+    site = started_site
     site.env["NEHR_URL"] = "https://nehr.example.org"
     assert "https://nehr.example.org/join/" in site.up("--no-worker").log.read_text()
     assert get(site, "/sign-in/").headers["Location"] == "https://nehr.example.org/sign-in/"

@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from annotation.actions.demo import load_demo
 from annotation.models import User
 
@@ -21,6 +23,7 @@ print(sorted({"torch", "transformers", "flair"} & set(sys.modules)))
 """
 
 
+@pytest.mark.once
 def test_web_process_never_imports_a_model_library(shared_site):
     User.objects.create(username="owner", is_superuser=True)
     load_demo()

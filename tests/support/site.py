@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -105,6 +106,20 @@ def site(tmp_path):
     """A new installation, with nothing in it."""
     with contextlib.closing(Site(tmp_path / "home")) as site:
         yield site
+
+
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    site = Site(tmp_path_factory.mktemp("empty"))
+    site.nehr("migrate")
+    return site.home / "nehr.sqlite3"
+
+
+@pytest.fixture
+def started_site(site, empty_database):
+    """A new installation whose tables are there already, since making them takes seconds."""
+    shutil.copy(empty_database, site.home)
+    return site
 
 
 @pytest.fixture

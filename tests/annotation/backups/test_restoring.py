@@ -19,7 +19,7 @@ ANSWERS = ("hallucination incorrect", "exact correct", "unsure")
 
 
 @pytest.fixture
-def backup(shared_site, study, cast):
+def backup(transactional_db, nehr, study, cast, tmp_path):
     """Of a site with a value of every kind of field."""
     summary = add_summary(
         study, source=" Bergen\r\n🚢 e\u0301 \\ '%s' Oslo", metadata={"a": [1.5, None, "\u2028"]}
@@ -33,12 +33,12 @@ def backup(shared_site, study, cast):
     )
     cast.a1.groups.create(name="linked by a table with no model of its own")
     create_token(cast.admin, "laptop")
-    return shared_site.home / shared_site.nehr("backup").stdout.strip()
+    return tmp_path / nehr("backup").stdout.strip()
 
 
-def contents(site, *options):
+def contents(nehr, *options):
     """By Django's own serialiser."""
-    return json.loads(site.nehr("dumpdata", "annotation", "auth.group", *options).stdout)
+    return json.loads(nehr("dumpdata", "annotation", "auth.group", *options).stdout)
 
 
 def edit(backup, old, new):
@@ -48,32 +48,32 @@ def edit(backup, old, new):
 
 
 def test_site_moves_into_postgresql_and_back_unchanged(
-    shared_site, backup, site, postgresql_url, tmp_path
+    nehr, backup, site, postgresql_url, tmp_path
 ):
-    original = contents(shared_site)
+    original = contents(nehr)
     site.env["NEHR_DATABASE_URL"] = postgresql_url
     assert "studies: 2, accounts: 8, labels: 3" in site.nehr("restore", backup).stdout
-    assert contents(site) == original
+    assert contents(site.nehr) == original
 
     site.nehr("backup", tmp_path / "again.gz")
     with closing(Site(tmp_path / "third")) as on_sqlite:
         on_sqlite.nehr("restore", tmp_path / "again.gz")
-        assert contents(on_sqlite) == original
+        assert contents(on_sqlite.nehr) == original
 
     # New rows need ids that the restored ones don't have.
     (site.home / "new.jsonl").write_text('{"source": "Oslo.", "summary": "Oslo."}')
     site.nehr("import", "third", "new.jsonl")
 
 
-def test_restore_never_replaces_a_site(shared_site, backup, study):
+def test_restore_never_replaces_a_site(nehr, backup, study):
     add_item(study)
-    assert "already holds a site" in shared_site.nehr("restore", backup, fails=True).stderr
+    assert "already holds a site" in nehr("restore", backup, fails=True).stderr
     assert study.items.count() == 2
 
 
-def test_backup_never_replaces_a_file(shared_site, backup):
+def test_backup_never_replaces_a_file(nehr, backup):
     before = backup.read_bytes()
-    assert "never replaces" in shared_site.nehr("backup", backup, fails=True).stderr
+    assert "never replaces" in nehr("backup", backup, fails=True).stderr
     assert backup.read_bytes() == before
 
 
@@ -82,6 +82,7 @@ def test_backup_of_the_wrong_folder_is_an_error_and_not_an_empty_file(site):
     assert not list(site.home.glob("*.gz*"))
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 def test_later_release_restores_and_migrates_it_even_once_started(backup, site, database, request):
     if database == "postgresql":
@@ -89,23 +90,25 @@ def test_later_release_restores_and_migrates_it_even_once_started(backup, site, 
     later = later_release(site)
     site.nehr("migrate", later)
     site.nehr("restore", backup, later)
-    rows = contents(site, later)
+    rows = contents(site.nehr, later)
     assert {row["fields"]["title"] for row in rows if row["model"] == "annotation.study"} == {
         "Upgraded"
     }
     assert sum(row["model"] == "annotation.label" for row in rows) == 3
 
 
+@pytest.mark.once
 def test_backup_from_a_later_release_is_refused(backup, site):
     edit(backup, b'["annotation","0001_initial"]', b'["annotation","9999_later"]')
     assert "from a newer installation" in site.nehr("restore", backup, fails=True).stderr
 
 
+@pytest.mark.once
 def test_row_that_the_database_refuses_leaves_the_site_empty(backup, site, postgresql_url):
     site.env["NEHR_DATABASE_URL"] = postgresql_url
     edit(backup, b'"laptop"', b'"lap\\u0000top"')
     assert "in annotation_apitoken" in site.nehr("restore", backup, fails=True).stderr
-    assert contents(site) == []
+    assert contents(site.nehr) == []
 
 
 @pytest.mark.django_db(transaction=True)

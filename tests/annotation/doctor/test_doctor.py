@@ -54,8 +54,8 @@ def test_services_that_are_away_are_all_named_and_their_passwords_are_not(site):
     assert "hunter2" not in result.stdout
 
 
-def test_damaged_database_is_found(site):
-    site.nehr("migrate")
+def test_damaged_database_is_found(started_site):
+    site = started_site
     with (site.home / "nehr.sqlite3").open("r+b") as file:
         file.seek(-4096, 2)
         file.write(b"\xff" * 4096)

@@ -8,24 +8,24 @@ from pipeline.errors import NehrError
 from tests.support.files import label, row, write_lines
 
 
-def test_a_spreadsheet_goes_in_and_comes_out(site):
-    (site.home / "a.csv").write_bytes("Body;Summary\r\nCafé shut.;Shut.\r\n".encode("cp1252"))
-    refusal = site.nehr("import", "cafes", "a.csv", fails=True)
+def test_a_spreadsheet_goes_in_and_comes_out(nehr, tmp_path):
+    (tmp_path / "a.csv").write_bytes("Body;Summary\r\nCafé shut.;Shut.\r\n".encode("cp1252"))
+    refusal = nehr("import", "cafes", "a.csv", fails=True)
     assert refusal.stderr.startswith('a.csv, row 1: there is no "source" column')
-    assert "no study" in site.nehr("export", "cafes", "--format", "csv", fails=True).stderr
+    assert "no study" in nehr("export", "cafes", "--format", "csv", fails=True).stderr
 
-    result = site.nehr("import", "cafes", "a.csv", "--map", "source=body")
+    result = nehr("import", "cafes", "a.csv", "--map", "source=body")
     assert 'source from "Body", summary from "Summary"' in result.stderr
     assert result.stdout == "cafes: Added 1 document and 1 summary.\n"
-    line = json.loads(site.nehr("export", "cafes", "--format", "jsonl").stdout)
+    line = json.loads(nehr("export", "cafes", "--format", "jsonl").stdout)
     assert (line["source"], line["summary"], line["nehr"]) == ("Café shut.", "Shut.", None)
 
 
-def test_faithbench_export_says_how_many_it_left_out(site):
+def test_faithbench_export_says_how_many_it_left_out(nehr, tmp_path):
     labelled = row([label("ann", "inferable correct")])
-    site.nehr("import", "s", write_lines(site.home / "a.jsonl", labelled, row(id="d2")))
-    result = site.nehr("export", "s", "--format", "faithbench", "--pseudonyms", "-o", "out.json")
-    (sample,) = json.loads((site.home / "out.json").read_text())["samples"]
+    nehr("import", "s", write_lines(tmp_path / "a.jsonl", labelled, row(id="d2")))
+    result = nehr("export", "s", "--format", "faithbench", "--pseudonyms", "-o", "out.json")
+    (sample,) = json.loads((tmp_path / "out.json").read_text())["samples"]
     assert sample["annotations"][0]["annotator_name"].startswith("annotator-")
     assert "exported: 1; left out: 1 (any that were never put up for annotation," in result.stderr
     assert result.stdout == ""

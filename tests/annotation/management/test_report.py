@@ -4,7 +4,6 @@ import pytest
 from django.core.management import call_command
 
 from pipeline.errors import NehrError
-from tests.support.site import Site
 
 
 def labelled_rows():
@@ -18,13 +17,13 @@ def labelled_rows():
         yield {"source": f"Oslo, day {n}.", "summary": "Oslo won.", "entities": [entity]}
 
 
-def test_a_snapshot_gives_the_same_report_on_another_site(site, tmp_path):
+def test_a_snapshot_gives_the_same_report_on_another_site(nehr, started_site, tmp_path):
     data, archive = tmp_path / "labels.jsonl", tmp_path / "paper.zip"
     data.write_text("".join(json.dumps(row) + "\n" for row in labelled_rows()))
-    site.nehr("import", "here", data)
-    report = site.nehr("report", "here", "--format", "json").stdout
-    site.nehr("snapshot", "here", "paper", "-o", archive)
-    elsewhere = Site(tmp_path / "elsewhere")
+    nehr("import", "here", data)
+    report = nehr("report", "here", "--format", "json").stdout
+    nehr("snapshot", "here", "paper", "-o", archive)
+    elsewhere = started_site
     elsewhere.nehr("import", "there", archive)
 
     (pair,) = json.loads(report)["agreement"]["usage"]["pairs"]

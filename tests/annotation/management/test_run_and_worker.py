@@ -18,13 +18,18 @@ from tests.support.site import free_port, wait_for
         (["run", "ferries", "--preset", "fast"], 'There is no preset "fast"'),
         (["run", "ferries", "--seed", "-1"], "not a whole number"),
         (["run", "ferries", "--language", "?!"], "is not a language"),
-        (["worker", "--device", "cuda:99"], "Can't use the device cuda:99"),
     ],
 )
-def test_a_mistake_gets_one_message(shared_site, study, arguments, message):
-    assert message in shared_site.nehr(*arguments, fails=True).stderr
+def test_a_mistake_gets_one_message(nehr, study, arguments, message):
+    assert message in nehr(*arguments, fails=True).stderr
 
 
+def test_a_device_that_is_not_there_gets_one_message(started_site):
+    result = started_site.nehr("worker", "--device", "cuda:99", fails=True)
+    assert "Can't use the device cuda:99" in result.stderr
+
+
+@pytest.mark.once
 def test_a_misspelt_model_gets_one_message_and_leaves_no_run(shared_site, study):
     add_document(study)
     add_document(study)
@@ -62,6 +67,7 @@ def test_a_run_that_did_any_work_is_never_dropped(transactional_db, study):
     assert not drop_fruitless_run(run)
 
 
+@pytest.mark.once
 def test_a_broker_that_cannot_be_reached_is_named_without_its_password(shared_site, study):
     add_document(study)
     shared_site.env["NEHR_BROKER_URL"] = f"redis://:sesame@127.0.0.1:{free_port()}/0"
@@ -78,6 +84,7 @@ def children_share_the_database(shared_site, monkeypatch):
         monkeypatch.setenv(name, value)
 
 
+@pytest.mark.once
 def test_each_device_gets_a_worker_and_they_end_with_the_block(children_share_the_database):
     with ChildWorkers(devices=["cpu", "auto"]):
         wait_for(lambda: Worker.objects.count() == 2, "both workers")
@@ -85,6 +92,7 @@ def test_each_device_gets_a_worker_and_they_end_with_the_block(children_share_th
     assert not Worker.objects.exists()
 
 
+@pytest.mark.once
 def test_a_worker_that_cannot_start_is_given_up_on(children_share_the_database, monkeypatch):
     monkeypatch.setenv("NEHR_BROKER_URL", "carrier-pigeon://loft")
 

@@ -15,8 +15,8 @@ def printed_link(server):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_one_signal_stops_the_site_and_its_worker(site, stop):
-    server = site.up()
+def test_one_signal_stops_the_site_and_its_worker(started_site, stop):
+    server = started_site.up()
     children = wait_for(psutil.Process(server.pid).children, "the worker")
     server.send_signal(stop)
     assert server.wait(timeout=60) == 0
@@ -31,21 +31,23 @@ def test_first_start_prints_a_setup_link_and_keeps_its_key_private(site):
     assert stat.S_IMODE((site.home / "secret_key").stat().st_mode) == 0o600
 
 
-def test_invitations_point_to_where_the_site_runs(site):
+def test_invitations_point_to_where_the_site_runs(started_site):
+    site = started_site
     site.up("--no-worker", "--demo")
     link = site.nehr("invite", "demo", "--role", "annotator").stdout
     assert re.fullmatch(rf"{site.url}/join/[\w-]+/\n", link)
 
 
-def test_port_in_use_is_named(site):
+def test_port_in_use_is_named(started_site):
+    site = started_site
     with socket.create_server(("127.0.0.1", site.port)):
         error = site.nehr("up", "--port", site.port, fails=True).stderr
     assert f"port {site.port}" in error
     assert "--port" in error
 
 
-def test_unknown_study_is_named(site):
-    error = site.nehr("invite", "nowhere", "--role", "admin", fails=True).stderr
+def test_unknown_study_is_named(nehr):
+    error = nehr("invite", "nowhere", "--role", "admin", fails=True).stderr
     assert error.startswith('There is no study "nowhere".')
 
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from annotation.actions import scores
 from annotation.backups.saving import back_up
-from tests.support.jobs import FAST_LEASE, add_document, import_summary, start_scoring, work_off
+from tests.support.jobs import add_document, import_summary, shorten_leases, start_scoring, work_off
 from tests.support.services import Redis
 from tests.support.site import wait_for
 
@@ -22,7 +22,7 @@ JOBS = "SELECT state, attempts FROM annotation_job ORDER BY id"
 @pytest.fixture
 def database(own_postgresql, site):
     with Redis() as broker:
-        site.env |= FAST_LEASE
+        shorten_leases(site)
         site.env |= {"NEHR_DATABASE_URL": own_postgresql.url, "NEHR_BROKER_URL": broker.url}
         yield own_postgresql
         site.close()

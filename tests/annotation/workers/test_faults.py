@@ -15,30 +15,34 @@ from annotation.errors import Unavailable
 from annotation.models import Job, Worker
 from annotation.queries.runs import progress_of, why_waiting
 from tests.support.cast import client_of
-from tests.support.jobs import FAST_LEASE, add_document, import_summary, start_scoring, states
+from tests.support.jobs import add_document, import_summary, shorten_leases, start_scoring, states
 from tests.support.services import RabbitMQ, Redis
 from tests.support.site import gone, wait_for
 
-# ROUGE against this takes about 50 ms a summary, which makes a job as slow as a test needs.
-LONG = " ".join(f"w{number}" for number in range(450))
-SLOW, ENDLESS = 30, 1500
+SLOW = 200
+"""A job with so many summaries outlasts any test, until `hurry` is called."""
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
 
 @pytest.fixture
 def lab(shared_site):
-    shared_site.env |= FAST_LEASE
+    shared_site.slow = shorten_leases(shared_site)
+    shared_site.slow.touch()
     return shared_site
+
+
+def hurry(lab):
+    lab.slow.unlink()
 
 
 def add_work(study, *sizes):
     """One document for each size, with that many summaries that need no model."""
     with transaction.atomic():
         for size in sizes:
-            document = add_document(study, reference=LONG)
+            document = add_document(study)
             for number in range(size):
-                import_summary(document, f"Oslo {number} {LONG}", spans=[(0, 4)])
+                import_summary(document, f"Oslo {number}", spans=[(0, 4)])
 
 
 def running(**conditions):
@@ -52,7 +56,7 @@ def pid_of(job):
 def assert_finishes(run):
     wait_for(lambda: not progress_of(run).left, "the run to end")
     assert set(states(run)) == {"done"}
-    assert not run.study.summaries.filter(run=None).exclude(nehr=0, rouge1__gt=0).exists()
+    assert not run.study.summaries.filter(run=None).exclude(scored=True, nehr=0).exists()
 
 
 class BrokerFile:
@@ -77,7 +81,18 @@ def broker(request, lab, settings, tmp_path):
     messages.celery_app.cache_clear()
 
 
-@pytest.mark.parametrize("broker", [BrokerFile, Redis, RabbitMQ], indirect=True)
+each_broker = pytest.mark.parametrize(
+    "broker",
+    [
+        pytest.param(BrokerFile, marks=pytest.mark.once),
+        Redis,
+        pytest.param(RabbitMQ, marks=pytest.mark.once),
+    ],
+    indirect=True,
+)
+
+
+@each_broker
 def test_a_killed_workers_job_goes_to_another_and_extra_messages_do_nothing(lab, broker, study):
     add_work(study, SLOW, 1, 1, 1)
     run = start_scoring(study)
@@ -86,6 +101,7 @@ def test_a_killed_workers_job_goes_to_another_and_extra_messages_do_nothing(lab,
     victim = running(document__key="d1")
 
     os.kill(pid_of(victim), signal.SIGKILL)
+    hurry(lab)
     messages.send_messages(20)
 
     assert_finishes(run)
@@ -94,9 +110,8 @@ def test_a_killed_workers_job_goes_to_another_and_extra_messages_do_nothing(lab,
     assert list(run.jobs.order_by("pk").values_list("attempts", flat=True)) == [2, 1, 1, 1]
 
 
-@pytest.mark.parametrize(
-    "broker", [BrokerFile, Redis, pytest.param(RabbitMQ, marks=pytest.mark.once)], indirect=True
-)
+@pytest.mark.once
+@each_broker
 def test_a_run_outlives_a_broker_that_restarts_empty(lab, broker, study):
     add_work(study, SLOW, 1, 1)
     run = start_scoring(study)
@@ -104,6 +119,7 @@ def test_a_run_outlives_a_broker_that_restarts_empty(lab, broker, study):
     running(document__key="d1")
 
     broker.kill()
+    hurry(lab)
     wait_for(lambda: states(run)[0] == "done", "the job in hand to end")
     if not isinstance(broker, BrokerFile):
         wait_for(lambda: run.refresh_from_db() or run.broker_error, "the run to say why")
@@ -136,6 +152,7 @@ def test_a_frozen_worker_that_wakes_after_its_lease_doubles_nothing(lab, broker,
     with transaction.atomic():  # So that it can't freeze while it has SQLite's write lock.
         frozen.send_signal(signal.SIGSTOP)
         wait_for(lambda: psutil.Process(frozen.pid).status() == "stopped", "it to freeze")
+    hurry(lab)
     assert command.wait(timeout=180) == 0, command.log.read_text()
     frozen.send_signal(signal.SIGCONT)
 
@@ -144,7 +161,7 @@ def test_a_frozen_worker_that_wakes_after_its_lease_doubles_nothing(lab, broker,
 
 
 def test_a_document_that_kills_every_worker_fails_alone(lab, study):
-    add_work(study, ENDLESS // 10, 1)
+    add_work(study, SLOW, 1)
     command = lab.start("run", study.slug, "--score-only")
 
     for attempt in (1, 2, 3):
@@ -155,6 +172,7 @@ def test_a_document_that_kills_every_worker_fails_alone(lab, study):
     assert "d1: Its worker died or fell silent on each of 3 attempts" in command.log.read_text()
 
 
+@pytest.mark.once
 def test_after_nehr_run_is_killed_its_worker_ends_and_the_same_command_finishes(lab, study):
     add_work(study, 1, SLOW)
     shadow = lab.home / "pipeline"
@@ -167,6 +185,7 @@ def test_after_nehr_run_is_killed_its_worker_ends_and_the_same_command_finishes(
 
     wait_for(lambda: gone(child), "the orphan to end", seconds=30)
     assert (states(study.runs.get()), Worker.objects.count()) == (["done", "queued"], 0)
+    hurry(lab)
     assert lab.nehr("run", study.slug, "--score-only").stdout == "Run 1: 2 of 2 done.\n"
 
 
@@ -178,6 +197,7 @@ def test_a_run_outlives_the_server_and_its_worker_killed_together(lab, study, ca
 
     os.killpg(server.pid, signal.SIGKILL)
     server.wait()
+    hurry(lab)
     admin, page = client_of(cast.admin), "/studies/ferries/runs/1/"
     wait_for(lambda: b"No worker is alive" in admin.get(page).content, "the page to say so")
     lab.up()
@@ -186,7 +206,7 @@ def test_a_run_outlives_the_server_and_its_worker_killed_together(lab, study, ca
 
 
 def test_cancel_stops_a_job_in_hand_and_frees_its_worker(lab, study):
-    add_work(study, ENDLESS)
+    add_work(study, SLOW)
     run = start_scoring(study)
     worker = lab.start("worker")
     running()
@@ -199,8 +219,9 @@ def test_cancel_stops_a_job_in_hand_and_frees_its_worker(lab, study):
     assert (worker.wait(timeout=30), Worker.objects.count()) == (0, 0)
 
 
+@pytest.mark.once
 def test_a_job_past_its_deadline_fails_with_the_setting_to_raise(lab, study):
-    add_work(study, ENDLESS // 10)
+    add_work(study, SLOW)
     lab.env["NEHR_JOB_SECONDS"] = "1"
 
     result = lab.nehr("run", study.slug, "--score-only", fails=True)
