@@ -28,13 +28,12 @@ def entity_agreement(items: Sequence[JudgedItem], bootstrap: Bootstrap) -> Entit
     """From independent answers. "Unsure", "not an entity" and added entities stay out."""
     entities = placed_entities(items)
     ratings = _ratings(entities)
-    raters = ratings[Axis.ORIGIN].full_number
     few_pairs = len(ratings[Axis.ORIGIN].overlapping_pairs()) <= MOST_PAIRS_IN_BREAKDOWNS
 
     def among(rows: Sequence[int], *, pairwise: bool) -> ByAxis:
         subsets = {axis: ratings[axis].where(np.array(rows, dtype=np.int64)) for axis in Axis}
         pairs = subsets[Axis.ORIGIN].overlapping_pairs() if pairwise else []
-        return {axis: agreement(subsets[axis], bootstrap, pairs, raters) for axis in Axis}
+        return {axis: agreement(subsets[axis], bootstrap, pairs) for axis in Axis}
 
     def breakdown(names: Callable[[Placed], Iterable[str]]) -> dict[str, ByAxis]:
         groups = defaultdict(list)

@@ -36,9 +36,13 @@ class Ratings:
         return replace(self, codes=self.codes[rows], documents=self.documents[rows])
 
     @property
-    def full_number(self) -> int:
-        """The most ratings that any unit has."""
-        return int((self.codes != MISSING).sum(axis=1).max(initial=0))
+    def commonest_number(self) -> int:
+        """The number of ratings that most units have, of those with two or more if there are any.
+
+        Of two numbers that are as common, the larger.
+        """
+        units = np.bincount((self.codes != MISSING).sum(axis=1), minlength=1)
+        return max(range(len(units)), key=lambda number: (number > 1 and units[number], number))
 
     def overlapping_pairs(self) -> list[tuple[int, int]]:
         rated = (self.codes != MISSING).astype(np.float32)
@@ -75,19 +79,20 @@ class Agreement:
     alpha: float | None
     undefined: str | None
     raters: int
-    """The full number of labels: Fleiss' kappa takes the units that have so many."""
+    """The commonest number of labels: Fleiss' kappa takes the units that have just so many."""
     fleiss_estimate: Estimate
     alpha_estimate: Estimate
+    fleiss_left_out: int
+    """The units that have two labels or more, but another number than `raters`."""
 
 
 def agreement(
     ratings: Ratings,
     bootstrap: Bootstrap,
     pairs: Sequence[tuple[int, int]] | None = None,
-    raters: int | None = None,
 ) -> Agreement:
-    """By default for all `pairs`, and with as many `raters` as any unit has."""
-    raters = ratings.full_number if raters is None else raters
+    """By default for all `pairs`."""
+    raters = ratings.commonest_number
     pairs = ratings.all_pairs() if pairs is None else pairs
     fleiss, alpha = _group_agreement(ratings, raters, bootstrap)
     return Agreement(
@@ -99,6 +104,7 @@ def agreement(
         raters=raters,
         fleiss_estimate=fleiss,
         alpha_estimate=alpha,
+        fleiss_left_out=alpha.n - fleiss.n,
     )
 
 
@@ -156,8 +162,6 @@ def _group_agreement(
         return nothing, nothing
 
     def estimate(statistic: Statistic, units: NDArray[np.bool_]) -> Estimate:
-        if not units.any():
-            return Estimate(None, undefined=f"No {ratings.unit} has all {raters} labels.")
         terms = coefficients.unit_terms(counts[units])
         resampled = bootstrap.resample(sum_by_document(ratings.documents[units], *terms.T))
         return resampled.estimate(statistic, len(terms), _one_class(ratings, counts[units].sum(0)))

@@ -20,7 +20,7 @@ KAPPA_MEANING = (
 )
 GROUP_MEANING = (
     "Agreement beyond chance among all annotators at once. Fleiss' kappa takes what has the "
-    "full number of labels; Krippendorff's alpha takes all that has at least two."
+    "commonest number of labels; Krippendorff's alpha takes all that has at least two."
 )
 
 _UNMATCHED = Entities(match=(MatchKind.VARIATION, MatchKind.NONE))
@@ -90,14 +90,20 @@ def _pair_cells(question: Question, pair: PairAgreement) -> list[Cell]:
 
 def group_table(key: str, title: str, asked: Sequence[Question], notes: Sequence[str]) -> Table:
     rows = [Row([q.title], group_cells(q)) for q in asked if q.agreement.alpha_estimate.n]
-    raters = asked[0].agreement.raters
-    columns = [f"n with {raters} labels", "Fleiss' kappa", "n with 2 or more", "Alpha"]
+    first = asked[0].agreement  # A label answers every axis, so all have the same numbers.
+    columns = [f"n with {first.raters} labels", "Fleiss' kappa", "n with 2 or more", "Alpha"]
+    unit = "entity" if isinstance(asked[0].units, Entities) else "summary"
+    left_out = (
+        f"Fleiss' kappa leaves out {counted(first.fleiss_left_out, unit)} with another number of "
+        f"labels than {first.raters}. Alpha includes those."
+    )
+    notes = [*notes, left_out if first.fleiss_left_out else ""]
     return Table(key, title, GROUP_MEANING, ["Axis"], columns, rows, notes)
 
 
 def group_cells(question: Question) -> list[Cell]:
     fleiss, alpha = question.agreement.fleiss_estimate, question.agreement.alpha_estimate
-    full = replace(question.units, raters=question.agreement.raters)
+    full = replace(question.units, raters=question.agreement.raters, exactly=True)
     several = replace(question.units, raters=2)
     return [
         Cell(fleiss.n, behind=full),

@@ -42,7 +42,7 @@ def _opening(report: Report, title: str, format: str) -> str:
     facts = [progress(report), caveats.simulated(report.counts)]
     for line in headlines(report):
         figure = f"{line.cell.text}{line.unit} {line.cell.interval_text}".strip()
-        facts.append(f"{line.title}: {figure}. {line.sentence} {line.cell.warning or ''}".strip())
+        facts.append(f"{line.title}: {figure}. {line.sentence} {line.cell.caution}".strip())
     facts = [fact for fact in facts if fact]
     if format == "markdown":
         listed = "".join(f"- {markdown_text(fact)}\n" for fact in facts)

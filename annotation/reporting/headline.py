@@ -8,10 +8,18 @@ from annotation.agreement.pooling import Basis
 from annotation.agreement.report import Report
 from annotation.labels import Origin
 from annotation.reporting import caveats
-from annotation.reporting.agreement_tables import Question, group_cells, kappa_cell, questions
+from annotation.reporting.agreement_tables import (
+    Question,
+    group_cells,
+    kappa_cell,
+    pair_name,
+    questions,
+)
 from annotation.reporting.subsets import Entities, Summaries, side_name
 from annotation.reporting.table import Cell
 from annotation.wording import counted
+
+_MOST_PAIRS = 3  # Those of three annotators.
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,14 +58,21 @@ def headlines(report: Report) -> Iterator[Headline]:
 
 
 def _agreement(title: str, question: Question, unit: str) -> Headline:
+    """Cohen's kappa of the pair with most in common, unless there are too many pairs to name."""
     pairs = [pair for pair in question.pairs if pair.n]
-    units = counted(question.agreement.alpha_estimate.n, unit)
-    if len(pairs) == 1:
-        cell, name = kappa_cell(question, pairs[0]), "Cohen's kappa"
+    if len(pairs) > _MOST_PAIRS:
+        cell = group_cells(question)[-1]
+        what = f"Krippendorff's alpha on {counted(question.agreement.alpha_estimate.n, unit)}"
+        others = []
     else:
-        cell, name = group_cells(question)[-1], "Krippendorff's alpha"
-    sentence = cell.undefined or f"{name} on {units}: 1 is perfect, 0 is guessing."
-    return Headline(title, cell, "", sentence)
+        first, *others = sorted(pairs, key=lambda pair: (pair.kappa is None, -pair.n, pair.kappa))
+        cell, who = kappa_cell(question, first), f" of {pair_name(first.annotators)}"
+        what = f"Cohen's kappa{who if others else ''} on {counted(first.n, unit)}"
+    sentences = [
+        cell.undefined or f"{what}: 1 is perfect, 0 is guessing.",
+        *(f"{pair_name(p.annotators)}: {kappa_cell(question, p).text} on {p.n:,}." for p in others),
+    ]
+    return Headline(title, cell, "", " ".join(sentences))
 
 
 def _entity_findings(report: Report) -> Iterator[Headline]:

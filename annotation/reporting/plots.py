@@ -101,7 +101,7 @@ def _draw_scale(
 
 
 def _no_interval(cell: Cell) -> str:
-    return "undefined" if cell.undefined else ""
+    return "undefined" if cell.undefined else "no variation" if cell.does_not_vary else ""
 
 
 def _draw_matrices(

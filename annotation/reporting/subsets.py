@@ -62,7 +62,8 @@ class Entities:
     said: Sequence[str] = ()
     """…and these, in the same order, are those answers on the axis."""
     raters: int | None = None
-    """At least so many gave one."""
+    """At least so many gave one, or `exactly` so many."""
+    exactly: bool = False
     by: str = ""
     status: str = ""
     """Of the label that `by` gave."""
@@ -98,7 +99,7 @@ class Entities:
             return Axis(self.axis).class_of(outcome.independent_answer(name))
 
         labels = outcome.labels
-        if self.raters and sum(bool(answer(j.annotator)) for j in labels) < self.raters:
+        if self.raters and not _enough(sum(bool(answer(j.annotator)) for j in labels), self):
             return False
         own = (
             j.answer.status
@@ -118,7 +119,7 @@ class Entities:
         for name in self.annotator:
             yield f"{name} on {axis}: {said[name]}" if name in said else f"Labelled by {name}"
         if self.raters:
-            yield f"At least {self.raters} independent labels"
+            yield f"{'Exactly' if self.exactly else 'At least'} {self.raters} independent labels"
         if self.judge:
             yield f"In Table 4 for {'final labels' if self.judge == FINAL else self.judge}"
         if self.suggested:
@@ -155,11 +156,12 @@ class Summaries:
     annotator: Sequence[str] = ()
     said: Sequence[str] = ()
     raters: int | None = None
+    exactly: bool = False
 
     def holds(self, item: JudgedItem, rule: BinaryRule, detectors: Sequence[Detector]) -> bool:
         own = readings_of(item, Basis(self.basis), independent=True)
         readers = own if self.annotator or self.raters else readers_of(item, Basis(self.basis))
-        if len(readers) < (self.raters or 1) or not set(self.annotator) <= set(readers):
+        if not _enough(len(readers), self) or not set(self.annotator) <= set(readers):
             return False
         return (
             (not self.system or self.system in item.systems)
@@ -194,7 +196,7 @@ class Summaries:
         for name in self.annotator:
             yield f"{name}: {said[name]}" if name in said else f"Read by {name}"
         yield from _named(
-            ("Fewest readers", [str(self.raters or "")]),
+            ("Readers" if self.exactly else "Fewest readers", [str(self.raters or "")]),
             (f"Label by {self.pooled_by}", [self.label]),
             ("System", [self.system]),
             ("By its readers", [self.side]),
@@ -230,6 +232,11 @@ Subset = Entities | Summaries | SystemSummaries
 
 def side_name(hallucinated: bool) -> str:
     return "hallucinated" if hallucinated else "consistent"
+
+
+def _enough(raters: int, subset: Entities | Summaries) -> bool:
+    wanted = subset.raters or 1
+    return raters == wanted if subset.exactly else raters >= wanted
 
 
 def _named(*conditions: tuple[str, Sequence[str]]) -> Iterator[str]:

@@ -3,10 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
+from math import isclose
 from string import ascii_lowercase
 
 from annotation.agreement.estimates import Estimate
 from annotation.reporting.subsets import Subset
+
+_NO_VARIATION = (
+    "No interval is shown where the documents don't vary: it would have no width, and that is "
+    "not certainty."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,10 +48,27 @@ class Cell:
 
     @property
     def interval_text(self) -> str:
-        if self.interval is None:
+        """With more digits than the figure, where that is needed to tell its ends apart."""
+        if self.shown_interval is None:
             return ""
-        low, high = self.interval
-        return f"[{low:z.{self.digits}f}, {high:z.{self.digits}f}]"
+        ends = (
+            [f"{end:z.{digits}f}" for end in self.shown_interval] for digits in count(self.digits)
+        )
+        return next(f"[{low}, {high}]" for low, high in ends if low != high)
+
+    @property
+    def does_not_vary(self) -> bool:
+        return self.interval is not None and isclose(*self.interval, abs_tol=1e-9)
+
+    @property
+    def shown_interval(self) -> tuple[float, float] | None:
+        """None for one of no width, which would read as certainty."""
+        return None if self.does_not_vary else self.interval
+
+    @property
+    def caution(self) -> str:
+        """What to say beside a figure that stands apart from a table's notes."""
+        return _NO_VARIATION if self.does_not_vary else self.warning or ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,12 +120,12 @@ class Footnotes:
 
 
 def _interval_notes(cells: Sequence[Cell]) -> Iterator[str]:
-    if any(cell.interval for cell in cells):
+    if any(cell.shown_interval for cell in cells):
         yield "95% intervals are in brackets."
     if dropped := max((cell.dropped_draws for cell in cells), default=0):
         yield f"Bootstrap draws with an undefined figure were dropped: up to {dropped} for a cell."
-    if any(cell.interval and cell.interval[0] == cell.interval[1] for cell in cells):
-        yield "An interval with no width shows that the documents don't vary, not certainty."
+    if any(cell.does_not_vary for cell in cells):
+        yield _NO_VARIATION
 
 
 def short_name(annotator: str) -> str:

@@ -100,7 +100,8 @@ def csv_table(table: Table) -> str:
     for row in table.rows:
         line: list[object] = list(row.labels)
         for cell, has_interval in zip(row.cells, with_interval, strict=True):
-            line += [cell.value, *(cell.interval or (None, None))] if has_interval else [cell.value]
+            ends = cell.shown_interval or (None, None)
+            line += [cell.value, *ends] if has_interval else [cell.value]
         lines.append([*line, _remarks(table, row.cells)])
     if not table.rows:
         lines.append([*[None] * len(header), table.when_empty])
@@ -113,8 +114,8 @@ def csv_report(tables: Sequence[Table]) -> str:
     lines = (
         [
             *(table.key, ": ".join(row.labels), column, cell.value),
-            *(cell.interval or (None, None)),
-            *(cell.undefined, " ".join(filter(None, [cell.warning, *table.notes]))),
+            *(cell.shown_interval or (None, None)),
+            *(cell.undefined, " ".join(filter(None, [cell.caution, *table.notes]))),
         ]
         for table in tables
         for row in table.rows
@@ -128,7 +129,7 @@ def csv_report(tables: Sequence[Table]) -> str:
 
 
 def _remarks(table: Table, cells: Sequence[Cell]) -> str:
-    own = dict.fromkeys(cell.undefined or cell.warning for cell in cells)
+    own = dict.fromkeys(cell.undefined or cell.caution for cell in cells)
     return " ".join(filter(None, [*own, *table.notes]))
 
 

@@ -73,6 +73,7 @@ class EntitiesForm(forms.Form):
     annotator = _Names(required=False)
     said = _Names(required=False)
     raters = number()
+    exactly = forms.BooleanField(required=False)
     by = _name()
     status = choice(Status)
     suggested = forms.BooleanField(required=False)
@@ -90,6 +91,7 @@ class SummariesForm(forms.Form):
     annotator = _Names(required=False)
     said = _Names(required=False)
     raters = number()
+    exactly = forms.BooleanField(required=False)
 
 
 class SystemForm(forms.Form):

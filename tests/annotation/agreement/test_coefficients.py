@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from statistics import multimode
 
 import krippendorff
 import numpy as np
@@ -70,9 +71,10 @@ def test_kappa_is_scikit_learns_on_the_units_that_both_labelled(rated):
 
 
 @given(st.integers(2, 5).flatmap(lambda raters: units(raters, gaps=True)))
-def test_fleiss_kappa_is_statsmodels_on_the_units_with_the_full_number_of_labels(rated):
+def test_fleiss_kappa_is_statsmodels_on_the_units_with_the_commonest_number_of_labels(rated):
     given_labels = [[rating for rating in unit if rating != MISSING] for unit in rated]
-    most = max(map(len, given_labels))
+    numbers = [len(unit) for unit in given_labels if len(unit) > 1]
+    most = max(multimode(numbers), default=0)
     full = [unit for unit in given_labels if len(unit) == most]
     assume(most > 1 and len({rating for unit in full for rating in unit}) > 1)
 
@@ -80,6 +82,7 @@ def test_fleiss_kappa_is_statsmodels_on_the_units_with_the_full_number_of_labels
 
     assert found.fleiss == pytest.approx(fleiss_kappa(aggregate_raters(full)[0]), abs=1e-12)
     assert (found.raters, found.fleiss_estimate.n) == (most, len(full))
+    assert found.fleiss_left_out == len(numbers) - len(full)
 
 
 @given(st.integers(2, 5).flatmap(lambda raters: units(raters, gaps=True)))
