@@ -13,9 +13,9 @@ from annotation.actions.detectors import replace_detectors
 from annotation.agreement.detectors import Detector, Direction
 from annotation.agreement.pooling import HALLUCINATED_FROM, Pooling
 from annotation.api.base import FileView, StudyView, validated
-from annotation.aside import aside
 from annotation.models import Role
-from annotation.queries.reporting.report import ReportOptions, study_report
+from annotation.queries.reporting.report import ReportOptions, kept_report
+from annotation.report_process import in_report_process
 from annotation.reporting.writers import FORMATS, WRITERS
 from annotation.views.report import plot_response, report_response
 
@@ -73,7 +73,7 @@ class Report(FileView):
     )
     def get(self, request: Request, slug: str) -> HttpResponse:
         asked = validated(ReportRequestSerializer, request.query_params)
-        report = aside(study_report, self.member.study, ReportOptions.parse(asked))
+        report = in_report_process(kept_report, self.member.study, ReportOptions.parse(asked))
         return report_response(self.member.study, report, asked["format"], asked.get("table"))
 
 
@@ -89,7 +89,7 @@ class Plot(FileView):
     )
     def get(self, request: Request, slug: str, plot: str) -> HttpResponse:
         options = ReportOptions.parse(validated(ReportOptionsSerializer, request.query_params))
-        report = aside(study_report, self.member.study, options)
+        report = in_report_process(kept_report, self.member.study, options)
         return plot_response(self.member.study, report, plot)
 
 

@@ -13,10 +13,10 @@ from rest_framework.response import Response
 from annotation.actions.snapshots import take_snapshot
 from annotation.api.base import StudyView, validated
 from annotation.api.report import FileView, ReportOptionsSerializer
-from annotation.aside import aside
 from annotation.models import Role
 from annotation.queries.reporting.report import ReportOptions
 from annotation.queries.snapshots import snapshots_of
+from annotation.report_process import in_report_process
 from annotation.views.snapshots import archive_response
 
 
@@ -54,7 +54,7 @@ class Snapshots(StudyView):
     def post(self, request: Request, slug: str) -> Response:
         asked = validated(NewSnapshotSerializer, request.data)
         options = ReportOptions.parse(asked)
-        snapshot = aside(
+        snapshot = in_report_process(
             take_snapshot, self.member.study, asked["name"], options, asked["pseudonyms"]
         )
         return Response(SnapshotSerializer(snapshot).data, HTTPStatus.CREATED)

@@ -12,11 +12,11 @@ from django.urls import reverse
 from django.utils.http import content_disposition_header
 
 from annotation.agreement.pooling import HALLUCINATED_FROM, Pooling
-from annotation.aside import aside
 from annotation.models import Role, Study
 from annotation.queries.access import Member
-from annotation.queries.reporting.report import ReportOptions, study_report
+from annotation.queries.reporting.report import ReportOptions, kept_report
 from annotation.queries.reporting.system_scores import runs_with_picks
+from annotation.report_process import in_report_process
 from annotation.reporting.grid import row_labels
 from annotation.reporting.subsets import Entities, Subset, Summaries, SystemSummaries
 from annotation.reporting.svg import Linker, Plot
@@ -128,7 +128,7 @@ def attachment(content: str | bytes, name: str, media_type: str) -> HttpResponse
 
 
 def _report(request: HttpRequest, member: Member) -> "Report":
-    return aside(study_report, member.study, report_options(request))
+    return in_report_process(kept_report, member.study, report_options(request))
 
 
 def _linker(study: Study, options: Mapping[str, Any]) -> Linker:

@@ -8,10 +8,10 @@ from django.shortcuts import redirect, render
 
 from annotation.actions.downloads import admit_download
 from annotation.actions.snapshots import take_snapshot
-from annotation.aside import aside
 from annotation.models import Role
 from annotation.queries.access import Member
 from annotation.queries.snapshots import named_snapshot, snapshots_of
+from annotation.report_process import in_report_process
 from annotation.views.access import study_page
 from annotation.views.report import attachment, report_options
 from pipeline.errors import NehrError
@@ -36,7 +36,9 @@ def snapshots(request: HttpRequest, member: Member) -> HttpResponse:
     form = SnapshotForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:
-            snapshot = aside(take_snapshot, member.study, options=options, **form.cleaned_data)
+            snapshot = in_report_process(
+                take_snapshot, member.study, options=options, **form.cleaned_data
+            )
         except NehrError as error:
             form.add_error(None, str(error))
         else:

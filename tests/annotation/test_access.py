@@ -13,7 +13,6 @@ from annotation.actions.tokens import create_token
 from annotation.actions.uploads import keep_upload
 from annotation.models import ApiToken, Entity, Summary, Verdict
 from annotation.queries.access import as_member
-from annotation.queries.reporting.report import ReportOptions, study_report
 from annotation.server import LONG_ROUTES
 from tests.support.cast import add_item, client_of
 from tests.support.filled import fill
@@ -135,10 +134,8 @@ ROW_IDS = {"document_id", "invitation_id", "user_id", "pk", "number", "name", "t
 
 
 @pytest.fixture
-def address(study, cast, monkeypatch):
+def address(study, cast):
     filled = fill(study, cast)
-    figures = study_report(study, ReportOptions())  # Once is enough: who may read it is the point.
-    monkeypatch.setattr("annotation.agreement.report.build_report", lambda *_: figures)
     create_token(cast.researcher, "notebook")
     upload = SimpleUploadedFile("articles.csv", b"source\nThe ferry left.\n")
     values = {

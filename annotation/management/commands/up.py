@@ -6,8 +6,8 @@ from typing import Any
 from annotation import links, server
 from annotation.actions.demo import load_demo
 from annotation.actions.invitations import invite_first_admin
-from annotation.aside import child_for_heavy_work
 from annotation.management.base import NehrCommand
+from annotation.report_process import report_process
 from annotation.workers.children import ChildWorkers
 from annotation.workers.sweeper import Sweeper
 
@@ -30,7 +30,7 @@ class Command(NehrCommand):
             if demo:
                 load_demo()
             web = server.create_server(listener)
-            running.enter_context(child_for_heavy_work())
+            running.enter_context(report_process())
             running.enter_context(Sweeper())
             if not no_worker:
                 running.enter_context(ChildWorkers())

@@ -1,7 +1,10 @@
 """A study's report, from the database."""
 
 import gc
-from collections.abc import Callable, Mapping
+import hashlib
+import pickle
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +19,9 @@ from annotation.queries.runs import noticed_jobs
 
 if TYPE_CHECKING:
     from annotation.agreement.report import Report
+
+_REPORTS_KEPT = 8
+_kept: dict[bytes, "Report"] = {}
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,10 +61,30 @@ def study_data(
 def study_report(
     study: Study, options: ReportOptions, rename: Callable[[str], str] = str
 ) -> "Report":
-    gc.disable()  # A large study is millions of live objects, which it would search in vain.
-    try:
+    with _no_garbage_collection():
         from annotation.agreement.report import build_report  # Loads numpy.
 
         return build_report(study_data(study, options.run, rename), options.rule)
+
+
+def kept_report(study: Study, options: ReportOptions) -> "Report":
+    """`study_report`, computed again only if anything that it is made from has changed."""
+    with _no_garbage_collection():
+        from annotation.agreement.report import build_report
+
+        made_from = study_data(study, options.run), options.rule
+        key = hashlib.sha256(pickle.dumps(made_from)).digest()
+        report = _kept.get(key) or build_report(*made_from)
+    _kept[key] = report
+    for oldest in list(_kept)[:-_REPORTS_KEPT]:
+        _kept.pop(oldest, None)
+    return report
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    gc.disable()  # A large study is millions of live objects, which it would search in vain.
+    try:
+        yield
     finally:
         gc.enable()
