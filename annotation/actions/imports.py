@@ -47,8 +47,9 @@ def import_files(
     overrides: Overrides | None = None,
     progress: Progress | None = None,
     language: str = "",
+    encoding: str = "",
 ) -> ImportResult:
-    reader = Reader(overrides, language=language)
+    reader = Reader(overrides, language=language, encoding=encoding)
     with _all_or_nothing(study):
         importer = _Importer(study)
         for file in files:
@@ -65,6 +66,7 @@ def import_into(
     overrides: Overrides | None = None,
     progress: Progress | None = None,
     language: str = "",
+    encoding: str = "",
 ) -> ImportResult:
     """Creates the study if it is new, unless the import fails."""
     try:
@@ -72,7 +74,7 @@ def import_into(
         study = study or create_study(slug)
     except Conflict:  # Another import was first.
         study = Study.objects.get(slug=slug)
-    return import_files(study, files, overrides, progress, language)
+    return import_files(study, files, overrides, progress, language, encoding)
 
 
 @contextmanager

@@ -17,6 +17,15 @@ def add_device(parser: CommandParser) -> None:
     )
 
 
+def add_encoding(parser: CommandParser) -> None:
+    parser.add_argument(
+        "--encoding",
+        type=_encoding,
+        metavar="NAME",
+        help="of the text files, such as cp1251 or mac-roman; by default it is detected",
+    )
+
+
 def add_scoring(parser: CommandParser) -> None:
     parser.add_argument(
         "--ner", metavar="MODEL", help="another tagger, flair or transformers: a name or a path"
@@ -65,6 +74,14 @@ def _language(name: str) -> str:
         return language_code(name)
     except NehrError as error:
         raise ArgumentTypeError(str(error)) from None
+
+
+def _encoding(name: str) -> str:
+    try:
+        "text".encode(name)
+    except (LookupError, ValueError):
+        raise ArgumentTypeError(f'"{name}" is no known encoding, such as utf-8 or cp1251') from None
+    return name
 
 
 def _seed(text: str) -> int:

@@ -10,6 +10,7 @@ from annotation.formats.reading.columns import parse_overrides
 from annotation.formats.reading.reader import Reader
 from annotation.formats.records import DocumentRecord, Record, Scores, SummaryRecord
 from annotation.formats.terms import read_terms
+from annotation.management.options import add_encoding
 from pipeline.languages import detect_language
 from pipeline.method import Method
 from pipeline.models import Models
@@ -27,6 +28,7 @@ def add_input(parser: CommandParser) -> None:
         metavar="FIELD=COLUMN",
         help="take a field from this column",
     )
+    add_encoding(parser)
 
 
 class Rows:
@@ -37,7 +39,9 @@ class Rows:
     def __init__(self, options: dict[str, Any], *, keep_empty: bool = False) -> None:
         self._path: Path = options["file"]
         overrides, language = parse_overrides(options["mapping"]), options["language"] or ""
-        self._reader = Reader(overrides, keep_empty=keep_empty, language=language)
+        self._reader = Reader(
+            overrides, keep_empty=keep_empty, language=language, encoding=options["encoding"] or ""
+        )
         self._piped = list(self._reader.read(self._path)) if self._path.is_fifo() else None
         self._detected: dict[int, str] = {}
 

@@ -52,12 +52,18 @@ class Reader:
     """Reads inputs, and keeps what it made of each in `layouts` and `skipped`.
 
     With `keep_empty`, a blank summary is a summary, rather than the sign of a row that has none.
-    `language` is the code for the rows that state none.
+    `language` is the code for the rows that state none, and `encoding` that of every text file.
     """
 
     def __init__(
-        self, overrides: Overrides | None = None, *, keep_empty: bool = False, language: str = ""
+        self,
+        overrides: Overrides | None = None,
+        *,
+        keep_empty: bool = False,
+        language: str = "",
+        encoding: str = "",
     ) -> None:
+        self.encoding = encoding
         self.language = language
         self.keep_empty = keep_empty
         self.overrides = overrides or {}
@@ -90,7 +96,8 @@ class Reader:
         if snapshot.is_snapshot(by_path):
             settings = snapshot.verify_snapshot(name, by_path, lambda path: by_path[path].opener())
             self.snapshots.append(settings)
-            members = [by_path[snapshot.DATA]]
+            yield from self._text(Text(by_path[snapshot.DATA], "UTF-8"))
+            return
         before = len(self.layouts)
         for member in members:
             if member.suffix in _DATA_SUFFIXES or self._looks_like_data(member):
@@ -102,7 +109,7 @@ class Reader:
 
     def _looks_like_data(self, file: InputFile) -> bool:
         try:
-            head = Text(file).start(_HEAD)
+            head = Text(file, self.encoding).start(_HEAD)
         except FileError:
             return False
         dialect = delimited.sniff(head, self.overrides)
@@ -116,7 +123,7 @@ class Reader:
             if magic.startswith(start):
                 raise FileError(file.name, f"it is {kind}")
         if not magic.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-            yield from self._text(Text(file))
+            yield from self._text(Text(file, self.encoding))
         elif file.zipped:
             with files.copied(file) as copy:
                 yield from self._archive(copy)

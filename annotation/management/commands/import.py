@@ -8,7 +8,7 @@ from annotation.actions.imports import import_into
 from annotation.formats.reading.columns import parse_overrides
 from annotation.formats.reading.layouts import describe_reading
 from annotation.management.base import NehrCommand
-from annotation.management.options import add_language
+from annotation.management.options import add_encoding, add_language
 
 
 class Command(NehrCommand):
@@ -30,13 +30,16 @@ class Command(NehrCommand):
             help="take id, source, reference, summary, system, entities or language from this "
             "column; with no COLUMN, from none",
         )
+        add_encoding(parser)
         add_language(parser)
 
     def handle(self, *, study: str, files: list[Path], mapping: list[str], **options: Any) -> None:
         overrides, language = parse_overrides(mapping), options["language"] or ""
         # Shown only at a terminal, and only if the import takes a while.
         with tqdm(desc="Importing", unit=" rows", delay=1, leave=False, disable=None) as bar:
-            result = import_into(study, files, overrides, bar.update, language)
+            result = import_into(
+                study, files, overrides, bar.update, language, options["encoding"] or ""
+            )
         for line in describe_reading(result.layouts, result.skipped):
             self.tell(line)
         self.stdout.write(f"{study}: {result.added.describe()}")

@@ -103,6 +103,14 @@ def test_a_cell_may_be_as_long_as_a_source(read):
         assert read("a.csv", content.encode(encoding))[1].document.source == source
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize(
+    "source", ["£5", "Müller €5", "ÉTÉ À PARIS", "café", "<meta charset=cp1252> é", "Fin é\x1a"]
+)
+def test_a_short_or_odd_text_is_read_right(read, source, encoding):
+    assert read("a.txt", source.encode(encoding))[0].document.source == source
+
+
 def test_excel_escapes_are_undone(read):
     (record,) = read("a.xlsx", workbook([["source"], ["One_x000D_\ntwo"]]))
     assert record.document.source == "One\r\ntwo"

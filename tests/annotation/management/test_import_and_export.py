@@ -21,6 +21,45 @@ def test_a_spreadsheet_goes_in_and_comes_out(nehr, tmp_path):
     assert (line["source"], line["summary"], line["nehr"]) == ("Café shut.", "Shut.", None)
 
 
+@pytest.mark.parametrize(
+    ("encoding", "source"),
+    [
+        ("cp1251", "Паром ушёл."),
+        ("shift_jis", "東京へ。"),
+        ("mac-roman", "Café."),
+        ("cp1252", "Ã©"),
+    ],
+)
+def test_an_encoding_can_be_named(nehr, tmp_path, encoding, source):
+    line = {"source": source, "summary": "So.", "entities": [], "language": "en"}
+    (tmp_path / "a.jsonl").write_text(json.dumps(line, ensure_ascii=False), encoding)
+
+    assert f"in {encoding}" in nehr("import", "s", "a.jsonl", "--encoding", encoding).stderr
+    assert json.loads(nehr("export", "s", "--format", "jsonl").stdout)["source"] == source
+    assert json.loads(nehr("score", "a.jsonl", "--encoding", encoding).stdout)["source"] == source
+
+
+def test_a_snapshot_is_utf8_whatever_encoding_is_named(nehr, tmp_path):
+    nehr("import", "s", write_lines(tmp_path / "a.jsonl", {"source": "Café."}))
+    nehr("snapshot", "s", "kept", "-o", "kept.zip")
+    nehr("import", "copy", "kept.zip", "--encoding", "cp1251")
+    assert json.loads(nehr("export", "copy", "--format", "jsonl").stdout)["source"] == "Café."
+
+
+@pytest.mark.parametrize(
+    ("encoding", "message"),
+    [
+        ("klingon", '"klingon" is no known encoding'),
+        ("hex", '"hex" is no known encoding'),
+        ("ascii", "a.csv, line 2: byte 0xe9 is not ascii"),
+        ("utf-16", "a.csv, line 1: it is not utf-16"),
+    ],
+)
+def test_a_wrong_encoding_is_refused(nehr, tmp_path, encoding, message):
+    (tmp_path / "a.csv").write_bytes(b"source\nCaf\xe9\n")
+    assert message in nehr("import", "s", "a.csv", "--encoding", encoding, fails=True).stderr
+
+
 def test_faithbench_export_says_how_many_it_left_out(nehr, tmp_path):
     labelled = row([label("ann", "inferable correct")])
     nehr("import", "s", write_lines(tmp_path / "a.jsonl", labelled, row(id="d2")))
