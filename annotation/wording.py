@@ -32,3 +32,10 @@ def listed(names: Iterable[str]) -> str:
     """There must be at least one."""
     *others, last = [name or UNNAMED for name in names]
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def quoted(value: object, limit: int = 60) -> str:
+    """A value from a file, safe and short enough for a message."""
+    text = str(value)
+    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:limit])
+    return f'"{shown}…"' if len(text) > limit else f'"{shown}"'

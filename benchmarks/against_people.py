@@ -10,7 +10,7 @@ from annotation.agreement.bootstrap import Bootstrap
 from annotation.agreement.detectors import FAITHBENCH, NEHR, Detector, read_score
 from annotation.agreement.pooling import BinaryRule, Severity
 from annotation.formats.reading.reader import read_records
-from annotation.formats.records import MarkRecord, SummaryRecord
+from annotation.records.types import MarkRecord, SummaryRecord
 from benchmarks.tables import print_table
 from benchmarks.xent import (
     PARTS,

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from annotation.agreement.bootstrap import Bootstrap, Floats
 from annotation.agreement.raters import Ratings, agreement
-from annotation.labels import Origin
+from annotation.records.labels import Origin
 
 _ORIGINS = np.array([0.5, 0.3, 0.06, 0.14])
 _POPULATION = 200_000

@@ -22,8 +22,8 @@ from annotation.formats.reading.columns import Overrides
 from annotation.formats.reading.files import InputFile
 from annotation.formats.reading.layouts import Layout
 from annotation.formats.reading.reader import Reader
-from annotation.formats.records import Record
 from annotation.models import Study
+from annotation.records.types import Record
 from pipeline.errors import NehrError
 
 Progress = Callable[[int], object]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from annotation.agreement.judged import JudgedItem, Outcome, count_outcomes
-from annotation.labels import Origin, Status, Usage
+from annotation.records.labels import Origin, Status, Usage
 
 
 def _open(outcome: Outcome) -> bool:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from annotation.agreement.detectors import Detector
 from annotation.agreement.scoring import Scoring
-from annotation.labels import Answer, FinalLabel, MarkLabel, Origin, Status, Usage
+from annotation.records.labels import Answer, FinalLabel, MarkLabel, Origin, Status, Usage
 from pipeline.entities import QUANTITY_TYPES, MatchKind
 from pipeline.selection import Selector
 

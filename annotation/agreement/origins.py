@@ -12,7 +12,7 @@ from annotation.agreement.classification import Classification, classify
 from annotation.agreement.estimates import Estimate
 from annotation.agreement.judged import BALANCED, EntityKind, JudgedItem, Placed, placed_entities
 from annotation.agreement.scoring import ScoringCounts, count_scoring
-from annotation.labels import Origin, Usage
+from annotation.records.labels import Origin, Usage
 from pipeline.entities import MatchKind
 
 Mask = NDArray[np.bool_]

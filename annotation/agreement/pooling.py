@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from annotation.agreement.judged import JudgedItem, Outcome
-from annotation.labels import Answer, MarkLabel, majority, span_labels
+from annotation.records.labels import Answer, MarkLabel, majority, span_labels
 
 
 class Severity(StrEnum):

@@ -16,7 +16,7 @@ from annotation.agreement.scoring import ScoringCounts, count_scoring
 from annotation.agreement.summary_labels import SummaryFindings, summary_findings
 from annotation.agreement.systems import SystemScores, system_scores
 from annotation.agreement.usage import UsageFindings, usage_findings
-from annotation.labels import Origin
+from annotation.records.labels import Origin
 
 
 @dataclass(frozen=True, slots=True)

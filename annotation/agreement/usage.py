@@ -10,7 +10,7 @@ from math import fsum
 from annotation.agreement.bootstrap import Bootstrap
 from annotation.agreement.estimates import Estimate
 from annotation.agreement.judged import JudgedItem, count_outcomes
-from annotation.labels import Usage
+from annotation.records.labels import Usage
 
 _ByDocument = dict[int, list[float]]
 

@@ -9,10 +9,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.api.base import StudyView, validated
-from annotation.formats.records import SummaryRecord
 from annotation.formats.writing.native import summary_keys
 from annotation.models import Document, Role
 from annotation.queries.documents import find_documents, summary_records
+from annotation.records.types import SummaryRecord
 
 
 def _name(help_text: str) -> serializers.CharField:

@@ -22,10 +22,3 @@ def located(place: str) -> Iterator[None]:
         raise
     except NehrError as error:
         raise FileError(place, error) from None
-
-
-def quoted(value: object, limit: int = 60) -> str:
-    """A value from a file, safe and short enough for a message."""
-    text = str(value)
-    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:limit])
-    return f'"{shown}…"' if len(text) > limit else f'"{shown}"'

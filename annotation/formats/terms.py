@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from annotation.formats import limits
-from annotation.formats.errors import FileError, located, quoted
+from annotation.formats.errors import FileError, located
 from annotation.formats.reading.files import on_disk
 from annotation.formats.reading.text import Text
+from annotation.wording import quoted
 from pipeline.errors import NehrError
 
 # A blank, a comment, a header, or Excel's line that names the delimiter.

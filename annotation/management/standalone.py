@@ -8,9 +8,9 @@ from django.core.management.base import CommandParser
 
 from annotation.formats.reading.columns import parse_overrides
 from annotation.formats.reading.reader import Reader
-from annotation.formats.records import DocumentRecord, Record, Scores, SummaryRecord
 from annotation.formats.terms import read_terms
 from annotation.management.options import add_encoding
+from annotation.records.types import DocumentRecord, Record, Scores, SummaryRecord
 from pipeline.languages import detect_language
 from pipeline.method import Method
 from pipeline.models import Models

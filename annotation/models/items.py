@@ -6,12 +6,12 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
 
-from annotation.formats.records import AssignmentState, ItemKind
 from annotation.models.accounts import User
 from annotation.models.constraints import one_of
 from annotation.models.documents import Summary
 from annotation.models.runs import Run
 from annotation.models.studies import Study
+from annotation.records.types import AssignmentState, ItemKind
 
 
 def random_place() -> int:

@@ -4,12 +4,12 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from annotation.edits import LabelContent, MarkContent, Span, VerdictContent, bounds
-from annotation.labels import Answer, MarkLabel, Origin, Status, Usage
 from annotation.models.accounts import User
 from annotation.models.constraints import span_or_null
 from annotation.models.documents import Entity, Summary
 from annotation.models.items import Assignment
+from annotation.records.edits import LabelContent, MarkContent, Span, VerdictContent, bounds
+from annotation.records.labels import Answer, MarkLabel, Origin, Status, Usage
 
 
 def _possible_answer(prefix: str = "") -> Q:

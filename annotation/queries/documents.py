@@ -7,10 +7,10 @@ from typing import Any
 from django.db.models import Count, Q, QuerySet
 from django.db.models.functions import Left
 
-from annotation.formats.records import Record
 from annotation.models import Document, Run, Study, Summary
 from annotation.queries.consistency import consistent_read
 from annotation.queries.records import stored_summaries
+from annotation.records.types import Record
 
 
 @dataclass(frozen=True, slots=True)

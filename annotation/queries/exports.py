@@ -7,7 +7,6 @@ from functools import partial
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.crypto import salted_hmac
 
-from annotation.formats.records import FAITHBENCH, Record
 from annotation.formats.writing.faithbench import faithbench_text
 from annotation.formats.writing.finals import is_settled
 from annotation.formats.writing.native import native_lines
@@ -16,6 +15,7 @@ from annotation.formats.writing.tidy import tidy_text
 from annotation.models import Assignment, Item, Reading, Study, Summary, User
 from annotation.queries.consistency import consistent_read
 from annotation.queries.records import Rename, stored_summaries, study_records
+from annotation.records.types import FAITHBENCH, Record
 
 _PIECE = 1 << 16
 

@@ -3,7 +3,7 @@
 from django.db.models import Value
 from django.db.models.functions import Coalesce, NullIf
 
-from annotation.edits import Span
+from annotation.records.edits import Span
 
 
 def shown_language(path: str = "") -> Coalesce:

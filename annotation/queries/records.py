@@ -16,7 +16,9 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from annotation import models
-from annotation.formats.records import (
+from annotation.queries.cursors import BySummary, Row, parsed
+from annotation.records.labels import Answer
+from annotation.records.types import (
     AssignmentRecord,
     DocumentRecord,
     EntitiesFrom,
@@ -37,8 +39,6 @@ from annotation.formats.records import (
     SummaryRecord,
     VerdictRecord,
 )
-from annotation.labels import Answer
-from annotation.queries.cursors import BySummary, Row, parsed
 from pipeline.entities import Match, MatchKind
 
 Rename = Callable[[str], str]

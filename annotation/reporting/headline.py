@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from annotation.agreement.judged import Axis
 from annotation.agreement.pooling import Basis
 from annotation.agreement.report import Report
-from annotation.labels import Origin
+from annotation.records.labels import Origin
 from annotation.reporting import caveats
 from annotation.reporting.agreement_tables import (
     Question,

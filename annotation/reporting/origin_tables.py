@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from annotation.agreement.origins import FLAGS, TARGETS, OriginFindings
 from annotation.agreement.report import Report
-from annotation.labels import Origin, Usage
+from annotation.records.labels import Origin, Usage
 from annotation.reporting import caveats
 from annotation.reporting.subsets import Entities
 from annotation.reporting.table import Cell, Row, Table

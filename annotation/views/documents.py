@@ -12,7 +12,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from annotation.actions.uploads import keep_upload
 from annotation.errors import http_status
 from annotation.formats import limits
-from annotation.formats.records import FAITHBENCH, SummaryRecord
 from annotation.models import Role, Study
 from annotation.queries.access import Member
 from annotation.queries.consistency import consistent_read
@@ -23,6 +22,7 @@ from annotation.queries.documents import (
     runs_of,
     summary_records,
 )
+from annotation.records.types import FAITHBENCH, SummaryRecord
 from annotation.views.access import study_page
 from annotation.views.pieces import cut_at_entities, with_dimming
 from pipeline.errors import NehrError

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import TypeVar
 
-from annotation.formats.records import EntityRecord
 from annotation.models import Entity
 from annotation.queries.passages import dimmed_spans
+from annotation.records.types import EntityRecord
 
 Pieces = list[tuple[str, bool]]
 """Runs of a text, each with whether it is marked."""

@@ -22,10 +22,10 @@ from annotation.agreement.pooling import (
     readers_of,
     readings_of,
 )
-from annotation.labels import Origin, Status, Usage
 from annotation.models import Role, Summary, User
 from annotation.queries.access import Member
 from annotation.queries.reporting import report_cells
+from annotation.records.labels import Origin, Status, Usage
 from annotation.reporting.subsets import (
     SYSTEM_SUBSETS,
     Entities,

@@ -8,13 +8,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from annotation.edits import LONGEST_NOTE
-from annotation.labels import MEANINGS, MarkLabel, Origin, Status, Usage
 from annotation.models import Role
 from annotation.queries.access import Member
 from annotation.queries.workbench.disputes import SHOW_TITLES, answering_names, withheld_count
 from annotation.queries.workbench.guidelines import guidelines_markdown, render_guidelines
 from annotation.queries.workbench.practice import must_practise, practised
+from annotation.records.edits import LONGEST_NOTE
+from annotation.records.labels import MEANINGS, MarkLabel, Origin, Status, Usage
 from annotation.views.access import study_page
 
 

@@ -15,7 +15,7 @@ from annotation.agreement.judged import (
     System,
 )
 from annotation.agreement.report import build_report
-from annotation.labels import Answer, MarkLabel, Origin, final_label
+from annotation.records.labels import Answer, MarkLabel, Origin, final_label
 from pipeline.entities import MatchKind
 
 RIGHT, WRONG, INVENTED = "exact correct", "exact incorrect", "hallucination incorrect"

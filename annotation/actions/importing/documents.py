@@ -6,10 +6,11 @@ from typing import Any
 
 from annotation.actions.importing.additions import Additions
 from annotation.actions.importing.provenance import Provenance
-from annotation.formats.errors import FileError, quoted
-from annotation.formats.records import Metadata, Record
+from annotation.formats.errors import FileError
 from annotation.models import Document, Job, Study
 from annotation.models.sql import insert
+from annotation.records.types import Metadata, Record
+from annotation.wording import quoted
 
 _FILLED_IN = ("reference", "language", "metadata")
 

@@ -3,9 +3,9 @@
 from django.contrib.auth.hashers import make_password
 
 from annotation.actions.importing.additions import Additions
-from annotation.formats.errors import quoted
-from annotation.formats.records import Person, SummaryRecord
 from annotation.models import User
+from annotation.records.types import Person, SummaryRecord
+from annotation.wording import quoted
 from pipeline.errors import NehrError
 
 

@@ -8,9 +8,9 @@ from django.db.models import QuerySet
 from annotation.actions.detectors import adopt_settings
 from annotation.actions.numbering import next_number
 from annotation.actions.studies import change_study
-from annotation.formats.records import StudyRecord, SummaryRecord
 from annotation.formats.snapshot import SnapshotSettings
 from annotation.models import Run, Sample, Study
+from annotation.records.types import StudyRecord, SummaryRecord
 
 
 class Provenance:

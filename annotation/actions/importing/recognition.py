@@ -9,11 +9,11 @@ from annotation.actions.importing.documents import Documents, disagree
 from annotation.actions.importing.provenance import Provenance
 from annotation.actions.importing.weights import require_known_weights
 from annotation.formats.errors import located
-from annotation.formats.merging import merge
-from annotation.formats.records import FAITHBENCH, Record, SummaryRecord
 from annotation.formats.writing.native import in_key_order
 from annotation.models import Item, Summary
 from annotation.queries.records import stored_summaries
+from annotation.records.merging import merge
+from annotation.records.types import FAITHBENCH, Record, SummaryRecord
 from pipeline.errors import NehrError
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from annotation.formats.records import (
+from annotation.records.types import (
     AssignmentRecord,
     EntitiesFrom,
     EntityRecord,

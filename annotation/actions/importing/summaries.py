@@ -14,8 +14,8 @@ from annotation.actions.importing.people import People
 from annotation.actions.importing.provenance import Provenance
 from annotation.actions.importing.recognition import Incoming
 from annotation.actions.workbench.places import annotators, settle_items_for_all
-from annotation.formats.records import AssignmentState, EntityRecord, SummaryRecord
 from annotation.models.sql import insert
+from annotation.records.types import AssignmentState, EntityRecord, SummaryRecord
 
 _NOTHING = SummaryRecord("")
 _NO_ENTITY = EntityRecord(0, 0)

@@ -1,7 +1,7 @@
 """Keeps entities that a balanced draw left out from being counted as if it had drawn them."""
 
-from annotation.formats.errors import quoted
-from annotation.formats.records import SummaryRecord
+from annotation.records.types import SummaryRecord
+from annotation.wording import quoted
 from pipeline.entities import MatchKind
 from pipeline.errors import NehrError
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from annotation.edits import Edit
 from annotation.errors import Conflict
 from annotation.models import Change, Label, Mark, User, Verdict, sql
+from annotation.records.edits import Edit
 
 Row = Label | Mark | Verdict
 AnyEdit = TypeVar("AnyEdit", bound=Edit[Any])

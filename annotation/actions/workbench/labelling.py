@@ -10,9 +10,15 @@ from annotation.actions.workbench.history import History
 from annotation.actions.workbench.labels import LabelWriter
 from annotation.actions.workbench.marks import save_marks
 from annotation.actions.workbench.places import move
-from annotation.edits import LabelEdit, MarkEdit, label_subject, mark_subject, verdict_subject
 from annotation.errors import NotFound
 from annotation.models import Assignment, Item, Reading, Study, User, Verdict, sql
+from annotation.records.edits import (
+    LabelEdit,
+    MarkEdit,
+    label_subject,
+    mark_subject,
+    verdict_subject,
+)
 
 State = Assignment.State
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from annotation.actions.workbench.history import History
-from annotation.edits import LabelContent, LabelEdit, Span, label_subject, verdict_subject
 from annotation.errors import Conflict
 from annotation.models import Assignment, Entity, Item, Label, Verdict, sql
 from annotation.queries.workbench.texts import check_spans
+from annotation.records.edits import LabelContent, LabelEdit, Span, label_subject, verdict_subject
 from pipeline.entities import MatchKind
 from pipeline.errors import NehrError
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from annotation.actions.workbench.history import History
-from annotation.edits import MarkEdit, mark_subject
 from annotation.errors import Conflict
 from annotation.models import Assignment, Mark
 from annotation.queries.workbench.texts import check_spans
+from annotation.records.edits import MarkEdit, mark_subject
 
 
 def save_marks(assignment: Assignment, edits: Sequence[MarkEdit], history: History) -> None:

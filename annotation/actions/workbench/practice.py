@@ -7,10 +7,10 @@ from django.db import transaction
 from annotation.actions.workbench.assignments import release
 from annotation.actions.workbench.places import locked, settle
 from annotation.errors import Conflict, NotFound
-from annotation.labels import Answer
 from annotation.models import Item, PracticeResult, Study, User
 from annotation.queries.workbench.checks import with_known_answers
 from annotation.queries.workbench.practice import exercises
+from annotation.records.labels import Answer
 from pipeline.errors import NehrError
 
 

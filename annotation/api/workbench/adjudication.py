@@ -15,11 +15,11 @@ from annotation.api.base import validated
 from annotation.api.workbench import contents
 from annotation.api.workbench.base import WorkbenchView, stale_response
 from annotation.api.workbench.contents import MOST_EDITS, whole_number
-from annotation.edits import VerdictEdit
 from annotation.models import Role
 from annotation.queries.consistency import consistent_read
 from annotation.queries.workbench.disputes import DisputeFilter, Show, Standing, disputes
 from annotation.queries.workbench.dockets import docket_of, listed
+from annotation.records.edits import VerdictEdit
 
 _ADJUDICATOR = (Role.ADJUDICATOR,)
 

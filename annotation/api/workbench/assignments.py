@@ -13,7 +13,6 @@ from annotation.actions.workbench.labelling import Work, save_work
 from annotation.api.workbench import contents
 from annotation.api.workbench.base import WorkbenchView, stale_response
 from annotation.api.workbench.contents import MOST_EDITS, SpanSerializer, whole_number
-from annotation.edits import LabelEdit, MarkEdit
 from annotation.errors import NotFound
 from annotation.models import Assignment, Role
 from annotation.queries.workbench.progress import (
@@ -22,6 +21,7 @@ from annotation.queries.workbench.progress import (
     own_assignments,
 )
 from annotation.queries.workbench.sheets import sheet_of
+from annotation.records.edits import LabelEdit, MarkEdit
 
 State = Assignment.State
 _ANNOTATOR = (Role.ANNOTATOR,)

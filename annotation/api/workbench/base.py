@@ -12,8 +12,8 @@ from rest_framework.response import Response
 from annotation.actions.workbench.history import Stale
 from annotation.api.base import StudyView, validated
 from annotation.api.workbench.contents import EvidenceQuerySerializer, EvidenceSerializer
-from annotation.edits import Edit
 from annotation.queries.workbench.texts import summary_evidence
+from annotation.records.edits import Edit
 
 
 class WorkbenchView(StudyView):

@@ -5,8 +5,8 @@ from typing import Any
 from rest_framework import serializers
 
 from annotation.api.schema import ErrorDetailSerializer
-from annotation.edits import LONGEST_NOTE, LabelContent, MarkContent, Span, VerdictContent
-from annotation.labels import Answer, MarkLabel, Origin, Status, Usage
+from annotation.records.edits import LONGEST_NOTE, LabelContent, MarkContent, Span, VerdictContent
+from annotation.records.labels import Answer, MarkLabel, Origin, Status, Usage
 
 LARGEST = 2**31 - 2
 MOST_EDITS = 2000

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from annotation.formats.errors import quoted
+from annotation.wording import quoted
 from pipeline.errors import NehrError
 
 

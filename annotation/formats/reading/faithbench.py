@@ -8,7 +8,7 @@ from annotation.formats.reading import values
 from annotation.formats.reading.judgements import read_mark_labels
 from annotation.formats.reading.rows import read_source
 from annotation.formats.reading.values import Keys
-from annotation.formats.records import (
+from annotation.records.types import (
     FAITHBENCH,
     DocumentRecord,
     MarkRecord,

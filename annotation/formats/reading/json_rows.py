@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from annotation.formats import limits
-from annotation.formats.errors import FileError, quoted
+from annotation.formats.errors import FileError
+from annotation.wording import quoted
 from pipeline.errors import NehrError
 
 _SPACE = re.compile(r"[ \t\r\n\ufeff\x1a]*")  # Joined files have a byte-order mark inside.

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 
-from annotation.formats.errors import quoted
 from annotation.formats.reading import values
 from annotation.formats.reading.values import Keys
-from annotation.formats.records import (
+from annotation.records.labels import Answer, MarkLabel
+from annotation.records.types import (
     AssignmentRecord,
     AssignmentState,
     EntityRecord,
@@ -21,7 +21,7 @@ from annotation.formats.records import (
     SummaryRecord,
     VerdictRecord,
 )
-from annotation.labels import Answer, MarkLabel
+from annotation.wording import quoted
 from pipeline.errors import NehrError
 
 _MISSPELT = {"Unwanted.Instrinsic": MarkLabel.INTRINSIC.value}  # So in FaithBench's README.

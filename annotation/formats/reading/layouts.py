@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from annotation.formats.errors import quoted
 from annotation.formats.reading.columns import Field, how_to_choose, like_summaries
-from annotation.wording import counted
+from annotation.wording import counted, quoted
 
 PLAIN_TEXT = "plain text"
 

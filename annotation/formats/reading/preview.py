@@ -8,7 +8,7 @@ from annotation.formats.reading.columns import Field, Overrides
 from annotation.formats.reading.files import InputFile
 from annotation.formats.reading.layouts import Layout
 from annotation.formats.reading.reader import Reader
-from annotation.formats.records import Record
+from annotation.records.types import Record
 from pipeline.errors import NehrError
 
 _ROWS_SHOWN = 5

@@ -2,14 +2,14 @@
 
 from annotation.formats.reading import values
 from annotation.formats.reading.values import Keys
-from annotation.formats.records import (
+from annotation.formats.terms import checked_terms
+from annotation.records.types import (
     GenerationRecord,
     JobRecord,
     RunRecord,
     SampleRecord,
     StudyRecord,
 )
-from annotation.formats.terms import checked_terms
 
 GENERATION_KEYS = frozenset(
     ("run", "position", "strategy", "parameters", "log_probability", "token_count", "selected_by")

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from annotation.formats import limits, snapshot
-from annotation.formats.errors import FileError, located, quoted
+from annotation.formats.errors import FileError, located
 from annotation.formats.reading import delimited, faithbench, files, values, workbooks
 from annotation.formats.reading.columns import (
     Columns,
@@ -24,7 +24,8 @@ from annotation.formats.reading.layouts import PLAIN_TEXT, Layout
 from annotation.formats.reading.rows import language_cell, read_row, with_cells_parsed
 from annotation.formats.reading.tables import TITLE_ROWS, Cells, Header, find_header, named_rows
 from annotation.formats.reading.text import Text
-from annotation.formats.records import DocumentRecord, Person, Record
+from annotation.records.types import DocumentRecord, Person, Record
+from annotation.wording import quoted
 from pipeline.errors import NehrError
 
 _JSON_START = re.compile(r'\s*(?:\[\s*)?(?:\{\s*["}]|\[\s*\]\s*$)')

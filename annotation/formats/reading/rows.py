@@ -8,12 +8,11 @@ from functools import lru_cache
 from typing import Any
 
 from annotation.formats import limits
-from annotation.formats.errors import quoted
 from annotation.formats.reading import judgements, provenance, values
 from annotation.formats.reading.columns import Columns, Field
 from annotation.formats.reading.json_rows import parse_json
 from annotation.formats.reading.values import Keys
-from annotation.formats.records import (
+from annotation.records.types import (
     ENGLISH,
     FIRST_RULES,
     DocumentRecord,
@@ -23,6 +22,7 @@ from annotation.formats.records import (
     Scores,
     SummaryRecord,
 )
+from annotation.wording import quoted
 from pipeline.entities import Match, MatchKind
 from pipeline.errors import NehrError
 from pipeline.languages import language_code

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from annotation.formats.errors import FileError, quoted
+from annotation.formats.errors import FileError
 from annotation.formats.reading.columns import Field, Overrides, known_fields
+from annotation.wording import quoted
 from pipeline.errors import NehrError
 
 TITLE_ROWS = 50

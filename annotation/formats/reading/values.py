@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from annotation.formats import limits
-from annotation.formats.errors import quoted
-from annotation.formats.records import Person, Span
+from annotation.records.types import Person, Span
+from annotation.wording import quoted
 from pipeline.errors import NehrError
 
 Keys = Mapping[str, Any]

@@ -2,7 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from annotation.formats.records import (
+from annotation.formats.writing.finals import final_person, is_asked
+from annotation.formats.writing.native import Json, compact_json, in_key_order, person_keys
+from annotation.formats.writing.options import Labels
+from annotation.records.labels import Answer, FinalLabel, span_labels
+from annotation.records.types import (
     FAITHBENCH,
     EntityRecord,
     ItemRecord,
@@ -13,10 +17,6 @@ from annotation.formats.records import (
     Span,
     SummaryRecord,
 )
-from annotation.formats.writing.finals import final_person, is_asked
-from annotation.formats.writing.native import Json, compact_json, in_key_order, person_keys
-from annotation.formats.writing.options import Labels
-from annotation.labels import Answer, FinalLabel, span_labels
 
 
 def faithbench_text(records: Iterable[Record], labels: Labels) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Which entities have a final label to write, and under whose name."""
 
-from annotation.formats.records import EntityRecord, ItemRecord, Person, SummaryRecord
+from annotation.records.types import EntityRecord, ItemRecord, Person, SummaryRecord
 
 
 def is_asked(item: ItemRecord, entity: EntityRecord) -> bool:

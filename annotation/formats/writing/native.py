@@ -7,7 +7,8 @@ from typing import Any
 
 import orjson
 
-from annotation.formats.records import (
+from annotation.records.labels import Answer, Status
+from annotation.records.types import (
     ENGLISH,
     AssignmentRecord,
     EntityRecord,
@@ -22,7 +23,6 @@ from annotation.formats.records import (
     SummaryRecord,
     VerdictRecord,
 )
-from annotation.labels import Answer, Status
 
 Json = dict[str, Any]
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
-from annotation.formats.records import EntityRecord, ItemRecord, LabelRecord, Record
 from annotation.formats.writing.finals import final_person, is_asked
 from annotation.formats.writing.options import Labels
-from annotation.labels import Answer, FinalLabel
+from annotation.records.labels import Answer, FinalLabel
+from annotation.records.types import EntityRecord, ItemRecord, LabelRecord, Record
 
 Cells = tuple[Any, ...]
 

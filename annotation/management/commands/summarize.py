@@ -6,12 +6,12 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotation.formats.records import DocumentRecord, GenerationRecord, Record, SummaryRecord
 from annotation.formats.writing.native import json_line, native_row, summary_keys
 from annotation.management.base import NehrCommand
 from annotation.management.options import add_device, add_generating, add_scoring
 from annotation.management.progress import progress_bar
 from annotation.management.standalone import Rows, add_input, method_of, with_scores
+from annotation.records.types import DocumentRecord, GenerationRecord, Record, SummaryRecord
 from annotation.wording import listed, on_summaries
 from pipeline.errors import NehrError
 from pipeline.method import ScoredCandidate, Selection

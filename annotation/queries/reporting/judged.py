@@ -18,7 +18,6 @@ from annotation.agreement.judged import (
     Outcome,
 )
 from annotation.agreement.scoring import Scoring
-from annotation.labels import Answer, MarkLabel, final_label
 from annotation.models import (
     Assignment,
     Entity,
@@ -31,6 +30,7 @@ from annotation.models import (
     Verdict,
 )
 from annotation.queries.reporting.item_systems import ItemSystems, asked_systems
+from annotation.records.labels import Answer, MarkLabel, final_label
 from pipeline.entities import MatchKind
 
 Namer = Callable[[int], str]

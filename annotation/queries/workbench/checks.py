@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Sum
 
-from annotation.labels import Status
 from annotation.models import Entity, Item, Study
 from annotation.queries.workbench.disputes import counted_labels
+from annotation.records.labels import Status
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from operator import or_
 
 from django.db.models import Count, Exists, F, Max, Min, OuterRef, Q, QuerySet
 
-from annotation.labels import Origin, Status, Usage
 from annotation.models import Assignment, Entity, Item, Label, Study, User
 from annotation.queries.workbench.blindness import items_still_to_label
+from annotation.records.labels import Origin, Status, Usage
 
 
 class Show(StrEnum):

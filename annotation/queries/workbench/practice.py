@@ -9,9 +9,9 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from annotation.edits import Span, VerdictContent
-from annotation.labels import Answer
 from annotation.models import Item, Study, User, Verdict
+from annotation.records.edits import Span, VerdictContent
+from annotation.records.labels import Answer
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from uuid import UUID
 
 from django.db.models import Max
 
-from annotation.edits import LabelContent, MarkContent, Span, label_subject
-from annotation.labels import Origin
 from annotation.models import Assignment, Change, Entity, Label, Mark, sql
 from annotation.queries.consistency import consistent_read
 from annotation.queries.passages import dimmed_spans
+from annotation.records.edits import LabelContent, MarkContent, Span, label_subject
+from annotation.records.labels import Origin
 from pipeline.entities import MatchKind
 
 _TEXTS = """

@@ -1,8 +1,8 @@
 from annotation.actions.demo import load_demo
-from annotation.labels import Origin
 from annotation.models import Label, Role, Study, User
 from annotation.queries.access import as_member
 from annotation.queries.next_steps import next_steps
+from annotation.records.labels import Origin
 
 
 def test_demo_loads_once_with_every_origin_and_nobody_who_can_sign_in(db):

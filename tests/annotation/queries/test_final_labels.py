@@ -10,11 +10,11 @@ import pytest
 from annotation.actions.imports import import_files, import_into
 from annotation.actions.members import grant_roles
 from annotation.actions.workbench.verdicts import save_verdicts
-from annotation.edits import VerdictContent, VerdictEdit
-from annotation.labels import Status
 from annotation.models import Item, Study, User
 from annotation.queries.reporting.report import ReportOptions, study_report
 from annotation.queries.workbench.disputes import DisputeFilter, Show, disputes
+from annotation.records.edits import VerdictContent, VerdictEdit
+from annotation.records.labels import Status
 from tests.support.files import exported, exported_lines, exported_samples, label, row, write_lines
 
 ORIGINS = ("exact", "variation", "inferable", "hallucination")

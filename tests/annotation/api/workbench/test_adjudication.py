@@ -5,9 +5,9 @@ from itertools import combinations_with_replacement
 
 import pytest
 
-from annotation.labels import Answer, final_label
 from annotation.models import Assignment, Change, Label, Role, Verdict
 from annotation.queries.workbench.disputes import awaiting_verdict, withheld_count
+from annotation.records.labels import Answer, final_label
 from tests.support.annotator import Adjudicator, Annotator, said
 from tests.support.cast import add_item, add_summary, finish, join
 

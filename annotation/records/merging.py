@@ -7,8 +7,8 @@ verdict or mark that disagrees with a stored one is an error.
 from collections import defaultdict
 from dataclasses import replace
 
-from annotation.formats.errors import quoted
-from annotation.formats.records import (
+from annotation.records.labels import Answer, Status
+from annotation.records.types import (
     AssignmentState,
     EntityRecord,
     ItemRecord,
@@ -17,7 +17,7 @@ from annotation.formats.records import (
     SummaryRecord,
     VerdictRecord,
 )
-from annotation.labels import Answer, Status
+from annotation.wording import quoted
 from pipeline.errors import NehrError
 
 _WAY_OUT = "To keep both, import the file into another study"

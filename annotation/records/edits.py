@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 from uuid import UUID
 
-from annotation.labels import Answer, MarkLabel, Origin, Status, Usage
+from annotation.records.labels import Answer, MarkLabel, Origin, Status, Usage
 from pipeline.errors import NehrError
 
 LONGEST_NOTE = 5000

@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import Any
 
-from annotation.labels import Answer, FinalLabel, final_label
+from annotation.records.labels import Answer, FinalLabel, final_label
 from pipeline.entities import Entity, Match, MatchedEntity
 
 Span = tuple[int, int]
