@@ -52,7 +52,7 @@ def table() -> str:
 
 
 def _rows() -> Iterator[str]:
-    registry = pint.UnitRegistry(non_int_type=Decimal)
+    registry: pint.UnitRegistry = pint.UnitRegistry(non_int_type=Decimal)
     for base, prefixes in _PREFIXES.items():
         kind = "duration" if base == "second" else "measure"
         for prefix in (each.strip("-") for each in prefixes.split()):
