@@ -24,9 +24,11 @@ class Signals(NamedTuple):
     contradiction: float
     """Log-odds."""
     new_words: float
-    """The share of its words that the source lacks."""
-    flagged: float
-    """1 if it has an entity with no match."""
+    """Its longest run of content words that the source lacks. Paraphrase scatters them."""
+    flags: float
+    """Its entities with no match."""
+    lateness: float
+    """0 for a summary's first sentence and 1 for its last, where models invent most."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,8 +42,15 @@ class Weights:
         terms = (slope * signal for slope, signal in zip(self.slopes, signals, strict=True))
         return 1 / (1 + math.exp(-self.intercept - sum(terms)))
 
+    def of_summary(self, sentences: Iterable[Signals]) -> float | None:
+        return min(map(self.support, sentences), default=None)
 
-WEIGHTS = Weights(2.0, Signals(0.25, -0.1, -1.5, -1.2))
+    def of_entity(self, sentences: Iterable[Signals]) -> float | None:
+        """A sentence has the same support wherever it stands."""
+        return self.of_summary(each._replace(lateness=0) for each in sentences)
+
+
+WEIGHTS = Weights(0.93, Signals(0.21, -0.18, -0.28, -1.19, -0.72))
 """Fitted by `python -m benchmarks.support`, which prints them."""
 
 NOTHING_TO_CHECK = "The summary has no sentence to check, so it has no support score."
@@ -60,6 +69,7 @@ _LEAST_CHANCE = 0.001
 class _Claim:
     text: str
     stems: Stems
+    new_words: int
 
 
 def add_support(
@@ -75,14 +85,13 @@ def add_support(
     supported = []
     signals = read_signals(model, source, summaries, checkpoint)
     for summary, sentences in zip(summaries, signals, strict=True):
-        supports = {place: WEIGHTS.support(each) for place, each in sentences.items()}
         entities = tuple(
-            replace(each, support=_least(v for p, v in supports.items() if _overlaps(each, p)))
+            replace(each, support=WEIGHTS.of_entity(_around(each, sentences)))
             for each in summary.entities
         )
-        told = summary.notices + (notices if supports else (NOTHING_TO_CHECK,))
-        least = _least(supports.values())
-        supported.append(replace(summary, entities=entities, support=least, notices=told))
+        support = WEIGHTS.of_summary(sentences.values())
+        told = summary.notices + (notices if sentences else (NOTHING_TO_CHECK,))
+        supported.append(replace(summary, entities=entities, support=support, notices=told))
     return supported
 
 
@@ -96,19 +105,19 @@ def read_signals(
     claims = [_claims(summary, source) for summary in summaries]
     distinct = dict.fromkeys(claim for each in claims for claim in each.values())
     inferences = _infer(model, source, list(distinct), checkpoint)
-    sentences = source.passage.derived(Sentences)
     return [
         {
             place: Signals(
                 entailment=_log_odds(inferences[claim].entailment),
                 contradiction=_log_odds(inferences[claim].contradiction),
-                new_words=len(sentences.lacking(claim.stems)) / (len(claim.stems) or 1),
-                flagged=any(
+                new_words=claim.new_words,
+                flags=sum(
                     each.match.kind is MatchKind.NONE and _overlaps(each, place)
                     for each in summary.entities
                 ),
+                lateness=number / max(len(own) - 1, 1),
             )
-            for place, claim in own.items()
+            for number, (place, claim) in enumerate(own.items())
         }
         for summary, own in zip(summaries, claims, strict=True)
     ]
@@ -119,9 +128,10 @@ def _claims(summary: ScoredSummary, source: Source) -> dict[Place, _Claim]:
     text = blanked(source.with_capitals(summary.text), source.language.code)
     titles = headings(summary.text)
     sentences = Sentences(Passage(text, source.language))
+    known = source.passage.derived(Sentences)
     claims = {}
     for (start, end), stems in zip(sentences.places, sentences.stems, strict=True):
-        claim = _Claim(Legible.of(text, start, end).text, stems)
+        claim = _Claim(Legible.of(text, start, end).text, stems, known.longest_new_run(stems))
         is_title = claim.text.endswith(":") or any(a <= start and end <= b for a, b in titles)
         has_entity = any(_overlaps(each, (start, end)) for each in summary.entities)
         if has_entity or (not is_title and any(map(str.isalnum, claim.text))):
@@ -161,5 +171,5 @@ def _overlaps(matched: MatchedEntity, place: Place) -> bool:
     return matched.entity.start < place[1] and place[0] < matched.entity.end
 
 
-def _least(supports: Iterable[float]) -> float | None:
-    return min(supports, default=None)
+def _around(matched: MatchedEntity, sentences: dict[Place, Signals]) -> list[Signals]:
+    return [signals for place, signals in sentences.items() if _overlaps(matched, place)]

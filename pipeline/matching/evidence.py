@@ -80,7 +80,7 @@ def find_evidence(source: Source, summary: str, entity: Entity) -> list[Evidence
 
 def _sentence_around(summary: str, entity: Entity, language: Language) -> Stems:
     sentences = read_summary(summary, language).derived(Sentences)
-    return sentences.stems[sentences.at(entity.start)] if sentences.stems else Stems()
+    return sentences.stems[sentences.at(entity.start)] if sentences.stems else ()
 
 
 def _as(kind: EvidenceKind, places: Iterable[Place]) -> list[Evidence]:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from heapq import nlargest
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from pipeline.matching.passage import Passage
 from pipeline.sentences import split_sentences
@@ -21,7 +21,7 @@ _CONTEXT_LENGTH = 750
 """In characters."""
 
 Place = tuple[int, int]
-Stems = frozenset[str]
+Stems = tuple[str, ...]
 
 
 class Sentences:
@@ -30,34 +30,36 @@ class Sentences:
     def __init__(self, text: Passage) -> None:
         self.places = list(_places(text))
         self._starts = [start for start, _ in self.places]
-        stems: list[set[str]] = [set() for _ in self.places]
+        stems: list[list[str]] = [[] for _ in self.places]
         self._holding: dict[str, set[int]] = defaultdict(set)
         for token in text:
             if not text.language.is_function_word(token.key):
                 number, stem = self.at(token.start), token.key[:_STEM_LENGTH]
                 self._holding[stem].add(number)
-                stems[number].add(stem)
-        self.stems = [frozenset(each) for each in stems]
+                stems[number].append(stem)
+        self.stems = [tuple(each) for each in stems]
         self.closeness = lru_cache(maxsize=8)(self._closeness)
 
     def at(self, offset: int) -> int:
         return max(bisect_right(self._starts, offset) - 1, 0)
 
-    def lacking(self, claim: Stems) -> Stems:
-        return frozenset(stem for stem in claim if stem not in self._holding)
+    def longest_new_run(self, claim: Stems) -> int:
+        """The most stems in a row that the text lacks."""
+        runs = groupby(claim, self._holding.__contains__)
+        return max((len(list(run)) for is_held, run in runs if not is_held), default=0)
 
     def covering(self, claim: Stems, least_gain: float = _LEAST_GAIN) -> list[int]:
         """The closest sentence, then each time the one that holds most of what is still missing.
 
         A claim often joins facts from sentences far apart, which the closest few would miss.
         """
-        least = least_gain * sum(map(self._weight, sorted(claim)))
+        least = least_gain * sum(map(self._weight, sorted(set(claim))))
         chosen: list[int] = []
         while len(chosen) < _MOST_SENTENCES and (best := self._closest(claim, 1)):
             if chosen and self.closeness(claim)[best[0]] <= least:
                 break
             chosen += best
-            claim -= self.stems[best[0]]
+            claim = tuple(stem for stem in claim if best[0] not in self._holding.get(stem, ()))
         return chosen
 
     def best(self, claim: Stems) -> list[int]:
@@ -88,7 +90,7 @@ class Sentences:
     def _closeness(self, claim: Stems) -> dict[int, float]:
         """For each sentence, the weight of the stems that it shares."""
         scores: dict[int, float] = defaultdict(float)
-        for stem in sorted(claim & self._holding.keys()):
+        for stem in sorted(self._holding.keys() & claim):
             weight = self._weight(stem)
             for number in self._holding[stem]:
                 scores[number] += weight

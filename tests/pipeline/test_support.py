@@ -4,7 +4,7 @@ from pipeline import score
 from pipeline.backends.entailment import EntailmentModel
 from pipeline.method import GivenSummary, Method
 from pipeline.models import Models
-from pipeline.support import NOTHING_TO_CHECK
+from pipeline.support import NOTHING_TO_CHECK, Signals, Weights
 
 SOURCE = (
     "Ilse Varnholt opened the new harbour in Bergen on Monday. "
@@ -44,15 +44,22 @@ def supported(method, *texts, source=SOURCE, language="en"):
     return method.score(source, [GivenSummary(text) for text in texts], language=language)
 
 
-def test_each_entity_has_the_support_of_its_sentence_and_the_summary_the_lowest(method):
+def test_each_entity_has_the_support_of_its_sentence_wherever_that_stands(method):
     flagged = "The work cost £9m and took three years."
     first, second, both = supported(method, OPENED, flagged, f"{OPENED} {flagged}")
 
     by_text = {each.entity.text: each.support for each in both.entities}
     assert by_text["£9m"] == by_text["three years"] == second.support != first.support
-    assert both.support == min(first.support, second.support)
-    assert 0 < both.support < 1
+    assert 0 < both.support <= min(first.support, second.support) < 1
     assert method.used["support_nli"].name == method.preset.support_nli
+
+
+def test_a_summary_is_as_well_supported_as_its_weakest_sentence():
+    weights = Weights(1, Signals(entailment=1, contradiction=0, new_words=0, flags=-2, lateness=-1))
+    entailed, flagged_and_last = Signals(3, 0, 0, 0, 0), Signals(2, 0, 0, 1, 1)
+
+    assert weights.of_summary([entailed, flagged_and_last]) == 0.5
+    assert weights.of_entity([flagged_and_last]) == pytest.approx(0.731, abs=1e-3)
 
 
 def test_a_sentence_that_summaries_share_is_checked_once(method, asked):

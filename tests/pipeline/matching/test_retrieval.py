@@ -39,7 +39,11 @@ def test_an_unrelated_claim_is_covered_by_nothing_and_set_against_the_opening():
 
     assert read(SOURCE).covering(claim) == []
     assert read(SOURCE).with_context(claim) == [0, 1]
-    assert read(SOURCE).lacking(claim) == claim
+
+
+def test_an_invented_phrase_makes_a_longer_run_of_new_words_than_scattered_synonyms():
+    assert read(SOURCE).longest_new_run(stems("A gale closed the port, the mayor said.")) == 1
+    assert read(SOURCE).longest_new_run(stems("A storm sank all of the fishing boats.")) == 3
 
 
 def test_a_text_without_sentence_breaks_is_cut_between_words_and_loses_none():

@@ -1,0 +1,1 @@
+"""Support against people's labels, its weights and its speed."""
