@@ -10,18 +10,18 @@ from annotation.actions.runs import wake_workers
 from annotation.broker import RUN_NEXT_JOB, celery_app
 from annotation.database import OUTAGES
 from annotation.queries.workers import beat_seconds, waiting_jobs
-from annotation.workers.pulse import Pulse
+from annotation.workers.periodic import PeriodicThread
 from annotation.workers.runner import JobRunner
 
 
 def serve(runner: JobRunner) -> None:
     """Takes messages until the process ends. Its models outlast any reconnection."""
-    app, watch = celery_app(), DeafnessWatch(runner)
+    app, watchdog = celery_app(), ReconnectWatchdog(runner)
     app.set_default()
 
     @app.task(name=RUN_NEXT_JOB)
     def run_next_job() -> None:
-        watch.note_all_well()
+        watchdog.reset()
         try:
             runner.run_next_job()
         except OUTAGES:
@@ -31,7 +31,7 @@ def serve(runner: JobRunner) -> None:
     # These log a broker's absence with tracebacks; `wake_workers` says it in one line.
     for name in ("celery.worker.consumer.consumer", "celery.worker.request", "kombu.connection"):
         logging.getLogger(name).disabled = True
-    with watch:
+    with watchdog:
         while True:
             celery_state.should_stop = None
             app.WorkController(
@@ -44,24 +44,24 @@ def serve(runner: JobRunner) -> None:
             time.sleep(beat_seconds())
 
 
-class DeafnessWatch(Pulse):
-    """Makes Celery connect afresh when jobs wait and this worker, though idle, hears nothing.
+class ReconnectWatchdog(PeriodicThread):
+    """Makes Celery connect afresh when jobs wait and this worker, though idle, gets no message.
 
-    It would otherwise stay deaf for ever after an acknowledgement that failed (on Redis), or on
-    a connection that died in silence.
+    It would otherwise wait for ever after an acknowledgement that failed (on Redis), or on a
+    connection that died without an error.
     """
 
     def __init__(self, runner: JobRunner) -> None:
         super().__init__()
         self._runner = runner
-        self.note_all_well()
+        self.reset()
 
-    def note_all_well(self) -> None:
-        self._well_at = time.monotonic()
+    def reset(self) -> None:
+        self._reset_at = time.monotonic()
 
     def beat(self) -> None:
         if self._runner.heartbeat.lease or not waiting_jobs().exists():
-            self.note_all_well()
-        elif time.monotonic() - self._well_at > max(5, settings.NEHR_LEASE_SECONDS / 3):
+            self.reset()
+        elif time.monotonic() - self._reset_at > max(5, settings.NEHR_LEASE_SECONDS / 3):
             celery_state.should_stop = True
-            self.note_all_well()
+            self.reset()

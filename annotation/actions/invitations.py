@@ -71,7 +71,7 @@ def accept_invitation(invitation: Invitation, user: User) -> None:
 def _admit(invitation: Invitation, user: User) -> None:
     study = invitation.study
     if study and study.memberships.filter(user=user, role=invitation.role).exists():
-        return  # Opening a shared link twice must not take a colleague's place.
+        return  # Opening a shared link twice must not spend another of its uses.
     if not Invitation.objects.usable().filter(pk=invitation.pk).update(uses=F("uses") + 1):
         raise NotFound(_SPENT)
     if study:

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import IntegrityError, transaction
 
 from annotation.errors import Conflict
-from annotation.models import Label, Mark, Reading, Study, Verdict
+from annotation.models import Label, Mark, Study, TextReview, Verdict
 from pipeline.errors import NehrError
 
 SETTINGS = [
@@ -46,6 +46,6 @@ def delete_study(study: Study, confirmation: str) -> None:
         raise NehrError(f'Type "{study.slug}" to delete this study. Nothing was deleted.')
     for judgement in (Label, Verdict):
         judgement.objects.filter(entity__summary__study=study).delete()
-    for review in (Mark, Reading):
+    for review in (Mark, TextReview):
         review.objects.filter(summary__study=study).delete()
     study.delete()

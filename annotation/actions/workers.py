@@ -21,7 +21,7 @@ def retire_worker(name: str) -> None:
     Worker.objects.filter(name=name).delete()
 
 
-def bury_worker(name: str) -> bool:
+def remove_dead_worker(name: str) -> bool:
     """Frees a dead worker's job without waiting for its lease. False if it had never started."""
     reclaim_jobs_of(name)
     return bool(Worker.objects.filter(name=name).delete()[0])

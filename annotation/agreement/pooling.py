@@ -34,25 +34,25 @@ class Basis(StrEnum):
 UNRESOLVED = "unresolved"
 HALLUCINATED_FROM = (Severity.UNWANTED, Severity.QUESTIONABLE, Severity.BENIGN)
 
-Readings = Mapping[str, Sequence[Severity]]
+Reviews = Mapping[str, Sequence[Severity]]
 """For each reader of a summary, the labels that they gave to parts of it."""
 
 _RANK = {severity: rank for rank, severity in enumerate(Severity)}
 
 
-def pool(readings: Readings, pooling: Pooling) -> Severity | None:
+def pool(reviews: Reviews, pooling: Pooling) -> Severity | None:
     """The worst or the mildest of all labels, or the label of a strict majority of readers.
 
     A summary with no label is consistent. Under `majority` each reader votes with their own
     worst label, and None says that there is no majority.
 
-    >>> readings = {"a": [Severity.UNWANTED, Severity.BENIGN], "b": [], "c": []}
-    >>> [str(pool(readings, pooling)) for pooling in Pooling]
+    >>> reviews = {"a": [Severity.UNWANTED, Severity.BENIGN], "b": [], "c": []}
+    >>> [str(pool(reviews, pooling)) for pooling in Pooling]
     ['unwanted', 'benign', 'consistent']
     """
     if pooling is Pooling.MAJORITY:
-        return majority([worst(labels) for labels in readings.values()])
-    labels = [label for given in readings.values() for label in given]
+        return majority([worst(labels) for labels in reviews.values()])
+    labels = [label for given in reviews.values() for label in given]
     if pooling is Pooling.WORST:
         return worst(labels)
     return min(labels, key=_RANK.__getitem__, default=Severity.CONSISTENT)
@@ -72,16 +72,16 @@ class BinaryRule:
     def reached_by(self, label: Severity) -> bool:
         return _RANK[label] >= _RANK[self.hallucinated_from]
 
-    def hallucinated(self, readings: Readings) -> bool | None:
+    def hallucinated(self, reviews: Reviews) -> bool | None:
         """None where readers split evenly. They needn't agree on the label, only on its side.
 
-        >>> readings = {"a": [Severity.UNWANTED], "b": [Severity.QUESTIONABLE], "c": []}
-        >>> BinaryRule(Pooling.MAJORITY).hallucinated(readings)
+        >>> reviews = {"a": [Severity.UNWANTED], "b": [Severity.QUESTIONABLE], "c": []}
+        >>> BinaryRule(Pooling.MAJORITY).hallucinated(reviews)
         True
         """
         if self.pooling is Pooling.MAJORITY:
-            return majority([self.reached_by(worst(given)) for given in readings.values()])
-        label = pool(readings, self.pooling)
+            return majority([self.reached_by(worst(given)) for given in reviews.values()])
+        label = pool(reviews, self.pooling)
         return None if label is None else self.reached_by(label)
 
     @property
@@ -93,7 +93,7 @@ class BinaryRule:
 
 
 def readers_of(item: JudgedItem, basis: Basis) -> Sequence[str]:
-    """Those whose silence on this summary means that they found nothing wrong."""
+    """Those whose lack of findings on this summary means that they found nothing wrong."""
     if basis is Basis.TEXT:
         return item.text_readers
     if not item.all_entities:
@@ -102,29 +102,29 @@ def readers_of(item: JudgedItem, basis: Basis) -> Sequence[str]:
 
 
 def can_pool(item: JudgedItem, basis: Basis) -> bool:
-    """Whether no reading is still due. Those of an imported batch are all in."""
+    """Whether no review is still due. Those of an imported batch are all in."""
     done = item.finished or (basis is Basis.TEXT and item.readers_assumed)
     return done and bool(readers_of(item, basis))
 
 
-def readings_of(item: JudgedItem, basis: Basis, *, independent: bool = False) -> Readings:
+def reviews_of(item: JudgedItem, basis: Basis, *, independent: bool = False) -> Reviews:
     """Each reader's marks, and their entity labels as the FaithBench export maps them.
 
     A verdict stands in for an answer, unless only `independent` labels are asked for.
     """
-    readings: dict[str, list[Severity]] = {name: [] for name in readers_of(item, basis)}
+    reviews: dict[str, list[Severity]] = {name: [] for name in readers_of(item, basis)}
     if independent and basis is Basis.ENTITIES:
         for entity in item.entities:
             for name in _without_answer(entity.outcome, item.readers):
-                readings.pop(name, None)  # Their silence doesn't say that it is consistent.
+                reviews.pop(name, None)  # Finding nothing else doesn't say it is consistent.
     for mark in item.marks:
-        if mark.annotator in readings:
-            readings[mark.annotator] += map(_mark_severity, mark.labels)
+        if mark.annotator in reviews:
+            reviews[mark.annotator] += map(_mark_severity, mark.labels)
     for entity in item.entities:
         for annotator, severity in entity_severities(entity.outcome, item.readers, independent):
-            if annotator in readings:
-                readings[annotator].append(severity)
-    return readings
+            if annotator in reviews:
+                reviews[annotator].append(severity)
+    return reviews
 
 
 def _mark_severity(label: MarkLabel) -> Severity:

@@ -16,12 +16,12 @@ from annotation.agreement.pooling import (
     Basis,
     BinaryRule,
     Pooling,
-    Readings,
+    Reviews,
     Severity,
     can_pool,
     pool,
     readers_of,
-    readings_of,
+    reviews_of,
     worst,
 )
 from annotation.agreement.raters import MISSING, Agreement, Ratings, agreement
@@ -77,11 +77,11 @@ def _findings(
     rule: BinaryRule,
     bootstrap: Bootstrap,
 ) -> SummaryFindings:
-    finished = [(item, readings_of(item, basis)) for item in items if can_pool(item, basis)]
-    sides = ((item, rule.hallucinated(readings)) for item, readings in finished)
+    finished = [(item, reviews_of(item, basis)) for item in items if can_pool(item, basis)]
+    sides = ((item, rule.hallucinated(reviews)) for item, reviews in finished)
     decided = [(item, side) for item, side in sides if side is not None]
     systems = sorted({system for item, _ in decided for system in item.systems})
-    own = [(item.document, readings_of(item, basis, independent=True)) for item in items]
+    own = [(item.document, reviews_of(item, basis, independent=True)) for item in items]
     return SummaryFindings(
         basis=basis,
         n=len(finished),
@@ -104,8 +104,8 @@ def _findings(
     )
 
 
-def _pooled(readings: Sequence[Readings], pooling: Pooling) -> dict[str, int]:
-    counts = Counter(pool(given, pooling) or UNRESOLVED for given in readings)
+def _pooled(reviews: Sequence[Reviews], pooling: Pooling) -> dict[str, int]:
+    counts = Counter(pool(given, pooling) or UNRESOLVED for given in reviews)
     return {label: counts[label] for label in (*reversed(Severity), UNRESOLVED)}
 
 
@@ -132,17 +132,17 @@ def _detector_results(
 
 
 def _agreement(
-    summaries: Sequence[tuple[int, Readings]],
+    summaries: Sequence[tuple[int, Reviews]],
     classes: tuple[str, ...],
     code: Callable[[Severity], int],
     bootstrap: Bootstrap,
 ) -> Agreement:
     """A reader's label for a summary is the worst that they gave to any part of it."""
-    annotators = tuple(sorted({name for _, readings in summaries for name in readings}))
+    annotators = tuple(sorted({name for _, reviews in summaries for name in reviews}))
     column = {name: index for index, name in enumerate(annotators)}
     codes = np.full((len(summaries), len(annotators)), MISSING, dtype=np.int8)
-    for row, (_, readings) in enumerate(summaries):
-        for name, labels in readings.items():
+    for row, (_, reviews) in enumerate(summaries):
+        for name, labels in reviews.items():
             codes[row, column[name]] = code(worst(labels))
     documents = np.array([document for document, _ in summaries], dtype=np.int64)
     ratings = Ratings("summary", classes, annotators, codes, documents)

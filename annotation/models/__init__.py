@@ -3,7 +3,7 @@
 from annotation.models.accounts import ApiToken, Invitation, User
 from annotation.models.documents import Document, Entity, Selection, Summary
 from annotation.models.items import Assignment, Exposure, Item, PracticeResult, Sample
-from annotation.models.judgements import Change, Label, Mark, Reading, Verdict
+from annotation.models.judgements import Change, Label, Mark, TextReview, Verdict
 from annotation.models.runs import Job, Run, Worker
 from annotation.models.snapshots import Snapshot
 from annotation.models.studies import Membership, Role, Study
@@ -22,7 +22,6 @@ __all__ = [
     "Mark",
     "Membership",
     "PracticeResult",
-    "Reading",
     "Role",
     "Run",
     "Sample",
@@ -30,6 +29,7 @@ __all__ = [
     "Snapshot",
     "Study",
     "Summary",
+    "TextReview",
     "User",
     "Verdict",
     "Worker",

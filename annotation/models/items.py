@@ -53,9 +53,9 @@ class Item(models.Model):
     draw_chance = models.FloatField(null=True)  # Null is certain.
 
     annotators_wanted = models.PositiveIntegerField(null=True)  # Null is all of them.
-    places_taken = models.PositiveIntegerField(default=0)  # Assignments held or done.
+    places_taken = models.PositiveIntegerField(default=0)  # Slots: assignments held or done.
     finished = models.BooleanField(default=False)  # Everyone wanted has answered.
-    place = models.PositiveIntegerField(default=random_place)  # In the shuffled queue.
+    place = models.PositiveIntegerField(default=random_place)  # Its position in the shuffled queue.
 
     class Meta:
         constraints = [
@@ -74,14 +74,14 @@ class Item(models.Model):
         ]
 
     @property
-    def has_room(self) -> bool:
+    def has_free_slot(self) -> bool:
         return self.annotators_wanted is None or self.places_taken < self.annotators_wanted
 
 
 class Assignment(models.Model):
     """One annotator's work on one item. Its labels count once it is done."""
 
-    # Lapsed is abandoned: the place went back to the pool, and the labels are kept.
+    # Lapsed is abandoned: the slot went back to the pool, and the labels are kept.
     State: TypeAlias = AssignmentState
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="assignments")
@@ -111,7 +111,7 @@ class Assignment(models.Model):
         ]
 
     @property
-    def takes_place(self) -> bool:
+    def takes_slot(self) -> bool:
         return self.state in (self.State.HELD, self.State.DONE)
 
 

@@ -151,10 +151,10 @@ class Mark(models.Model):
         self.labels, self.note = list(map(str, content.labels)), content.note
 
 
-class Reading(models.Model):
+class TextReview(models.Model):
     """This person read the whole summary for marks, so that having none means consistent.
 
-    A mark counts only with its author's reading.
+    A mark counts only with its author's review.
     """
 
     summary = models.ForeignKey(Summary, models.RESTRICT, related_name="readings")
@@ -162,6 +162,7 @@ class Reading(models.Model):
     assumed = models.BooleanField(default=False)  # From the ids in a FaithBench batch.
 
     class Meta:
+        db_table = "annotation_reading"
         constraints = [models.UniqueConstraint(fields=["summary", "annotator"], name="read_once")]
 
 

@@ -12,12 +12,12 @@ from annotation.formats.writing.finals import is_settled
 from annotation.formats.writing.native import native_lines
 from annotation.formats.writing.options import ExportFormat, ExportOptions, Labels
 from annotation.formats.writing.tidy import tidy_text
-from annotation.models import Assignment, Item, Reading, Study, Summary, User
+from annotation.models import Assignment, Item, Study, Summary, TextReview, User
 from annotation.queries.consistency import consistent_read
 from annotation.queries.records import Rename, stored_summaries, study_records
 from annotation.records.types import FAITHBENCH, Record
 
-_PIECE = 1 << 16
+_CHUNK = 1 << 16
 
 
 @dataclass(slots=True)
@@ -51,7 +51,7 @@ def pseudonym(study: Study, username: str) -> str:
 def export_text(
     study: Study, options: ExportOptions, coverage: Coverage | None = None
 ) -> Generator[str]:
-    """The file in pieces, as of one moment. FaithBench fills in `coverage` as it goes."""
+    """The file in chunks, as of one moment. FaithBench fills in `coverage` as it goes."""
     rename = partial(pseudonym, study) if options.pseudonyms else None
     with consistent_read():
         if options.format is ExportFormat.JSONL:
@@ -64,7 +64,7 @@ def export_text(
             coverage.summaries = study.summaries.count()
             samples = _counting(_samples(study, options.labels, rename), coverage)
             text = faithbench_text(samples, options.labels)
-        yield from _in_large_pieces(text)
+        yield from _in_large_chunks(text)
 
 
 def faithbench_coverage(study: Study, labels: Labels) -> Coverage:
@@ -89,7 +89,7 @@ def _finished(study: Study, labels: Labels) -> QuerySet[Summary]:
     if labels is Labels.FINAL:
         others = Q(item__finished=True)  # Imported with verdicts alone.
     else:
-        read = Reading.objects.filter(summary=OuterRef("pk"))
+        read = TextReview.objects.filter(summary=OuterRef("pk"))
         others = Q(Exists(read)) | Q(**{f"metadata__{FAITHBENCH}__has_key": "sample_id"})
     counting = Q(item=None) | Q(item__kind=Item.Kind.STUDY)
     return study.summaries.filter(counting, Q(Exists(done)) | others)
@@ -107,13 +107,13 @@ def _counting(records: Iterable[Record], coverage: Coverage) -> Iterator[Record]
         yield record
 
 
-def _in_large_pieces(texts: Iterable[str]) -> Iterator[str]:
-    pieces, length = [], 0
+def _in_large_chunks(texts: Iterable[str]) -> Iterator[str]:
+    chunks, length = [], 0
     for text in texts:
-        pieces.append(text)
+        chunks.append(text)
         length += len(text)
-        if length >= _PIECE:
-            yield "".join(pieces)
-            pieces, length = [], 0
-    if pieces:
-        yield "".join(pieces)
+        if length >= _CHUNK:
+            yield "".join(chunks)
+            chunks, length = [], 0
+    if chunks:
+        yield "".join(chunks)

@@ -136,7 +136,7 @@ class _Parts:
             *(models.Mark, "summary", "pk", *_ANNOTATOR, "start", "end", "labels"),
             *("source_start", "source_end", "note", "metadata"),
         )
-        self.readings = cursor(models.Reading, "summary", "pk", *_ANNOTATOR, "assumed")
+        self.readings = cursor(models.TextReview, "summary", "pk", *_ANNOTATOR, "assumed")
 
     def summary(self, row: dict[str, Any]) -> SummaryRecord:
         pk = row["pk"]

@@ -20,8 +20,8 @@ def waiting_jobs() -> QuerySet[Job]:
 
 
 def live_workers() -> QuerySet[Worker]:
-    silence = timedelta(seconds=settings.NEHR_LEASE_SECONDS / 2)
-    return Worker.objects.filter(seen_at__gt=Now() - silence).order_by("name")
+    longest_gap = timedelta(seconds=settings.NEHR_LEASE_SECONDS / 2)
+    return Worker.objects.filter(seen_at__gt=Now() - longest_gap).order_by("name")
 
 
 def workers_with_state() -> QuerySet[Worker]:

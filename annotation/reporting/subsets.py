@@ -14,7 +14,7 @@ from annotation.agreement.pooling import (
     can_pool,
     pool,
     readers_of,
-    readings_of,
+    reviews_of,
     worst,
 )
 
@@ -159,7 +159,7 @@ class Summaries:
     exactly: bool = False
 
     def holds(self, item: JudgedItem, rule: BinaryRule, detectors: Sequence[Detector]) -> bool:
-        own = readings_of(item, Basis(self.basis), independent=True)
+        own = reviews_of(item, Basis(self.basis), independent=True)
         readers = own if self.annotator or self.raters else readers_of(item, Basis(self.basis))
         if not _enough(len(readers), self) or not set(self.annotator) <= set(readers):
             return False
@@ -173,9 +173,9 @@ class Summaries:
     def _pooled_fits(self, item: JudgedItem, rule: BinaryRule) -> bool:
         if not (self.pooled_by or self.decided):
             return True
-        readings = readings_of(item, Basis(self.basis))
-        label = pool(readings, Pooling(self.pooled_by or rule.pooling)) or UNRESOLVED
-        side = rule.hallucinated(readings)
+        reviews = reviews_of(item, Basis(self.basis))
+        label = pool(reviews, Pooling(self.pooled_by or rule.pooling)) or UNRESOLVED
+        side = rule.hallucinated(reviews)
         return (
             can_pool(item, Basis(self.basis))
             and self.label in ("", label)

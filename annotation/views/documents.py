@@ -24,7 +24,7 @@ from annotation.queries.documents import (
 )
 from annotation.records.types import FAITHBENCH, SummaryRecord
 from annotation.views.access import study_page
-from annotation.views.pieces import cut_at_entities, with_dimming
+from annotation.views.highlighting import cut_at_entities, with_dimming
 from pipeline.errors import NehrError
 
 _DOCUMENTS_A_PAGE = 50
@@ -85,5 +85,5 @@ def _card(summary: SummaryRecord, language: str) -> dict[str, Any]:
     metadata = sorted(pair for pair in summary.metadata.items() if pair[0] != FAITHBENCH)
     entities = sorted(summary.own_entities, key=lambda entity: (entity.start, -entity.end))
     scored_in = summary.scores.language if summary.scores else None
-    pieces = with_dimming(cut_at_entities(summary.text, entities), language or scored_in)
-    return {"summary": summary, "pieces": pieces, "metadata": metadata}
+    segments = with_dimming(cut_at_entities(summary.text, entities), language or scored_in)
+    return {"summary": summary, "segments": segments, "metadata": metadata}

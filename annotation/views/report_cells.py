@@ -20,7 +20,7 @@ from annotation.agreement.pooling import (
     entity_severities,
     pool,
     readers_of,
-    readings_of,
+    reviews_of,
 )
 from annotation.models import Role, Summary, User
 from annotation.queries.access import Member
@@ -36,7 +36,7 @@ from annotation.reporting.subsets import (
 )
 from annotation.reporting.table import short_name
 from annotation.views.access import study_page
-from annotation.views.pieces import Pieces, marked, with_dimming
+from annotation.views.highlighting import Segments, marked, with_dimming
 from annotation.views.report import choice, number, parameters, report_options
 from pipeline.entities import MatchKind
 
@@ -166,11 +166,11 @@ def _shown_names(usernames: Iterable[str]) -> dict[str, str]:
     return {user.username: short_name(user.shown_name) for user in users}
 
 
-def _shown(summary: Any, spans: Sequence[tuple[int, int]]) -> list[tuple[Pieces, bool]]:
+def _shown(summary: Any, spans: Sequence[tuple[int, int]]) -> list[tuple[Segments, bool]]:
     return with_dimming(marked(summary.text, spans), summary.shown_language)
 
 
-def _excerpt(entity: Any) -> list[tuple[Pieces, bool]]:
+def _excerpt(entity: Any) -> list[tuple[Segments, bool]]:
     """An entity with the words around it."""
     text, start, end = entity.summary.text, entity.start, entity.end
     indent = start - len(text[:start].lstrip())
@@ -179,7 +179,7 @@ def _excerpt(entity: Any) -> list[tuple[Pieces, bool]]:
     _, *shown, _ = with_dimming(
         ((part, n == 2) for n, part in enumerate(parts)), entity.shown_language
     )
-    ellipsis: list[tuple[Pieces, bool]] = [([("…", False)], False)]
+    ellipsis: list[tuple[Segments, bool]] = [([("…", False)], False)]
     return ellipsis * (first > indent) + shown + ellipsis * (last < len(text))
 
 
@@ -206,14 +206,14 @@ def _entity_row(placed: Placed, stored: Any, names: dict[str, str]) -> dict[str,
 def _summary_row(
     item: JudgedItem, stored: Summary, subset: Summaries, rule: BinaryRule, names: dict[str, str]
 ) -> dict[str, Any]:
-    readings = readings_of(item, Basis(subset.basis))
-    found = {name: list(_found_by(name, item, stored)) for name in readings}
+    reviews = reviews_of(item, Basis(subset.basis))
+    found = {name: list(_found_by(name, item, stored)) for name in reviews}
     spans = [(start, end) for own in found.values() for start, end, _ in own]
     pooling = Pooling(subset.pooled_by or rule.pooling)
     return {
         "summary": stored,
         "systems": item.systems,
-        "label": f"{pooling}: {pool(readings, pooling) or UNRESOLVED}",
+        "label": f"{pooling}: {pool(reviews, pooling) or UNRESOLVED}",
         "score": (subset.detector, item.scores[subset.detector]) if subset.detector else None,
         "text": _shown(stored, spans),
         "readers": [

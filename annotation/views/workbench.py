@@ -66,13 +66,13 @@ def label(request: HttpRequest, member: Member) -> HttpResponse:
     if must_practise(member.study, member.user):
         return redirect("practice", member.study.slug)
     context = {"has_practised": bool(practised(member.study, member.user))}
-    return render(request, "workbench/label.html", _desk(member) | context)
+    return render(request, "workbench/label.html", _editor_context(member) | context)
 
 
 @study_page(Role.ANNOTATOR, Role.ADMIN)
 def practice(request: HttpRequest, member: Member) -> HttpResponse:
     context = {"may_label": member.may(Role.ANNOTATOR)}
-    return render(request, "workbench/practice.html", _desk(member) | context)
+    return render(request, "workbench/practice.html", _editor_context(member) | context)
 
 
 @study_page(Role.ADJUDICATOR)
@@ -82,10 +82,10 @@ def adjudicate(request: HttpRequest, member: Member) -> HttpResponse:
         "names": answering_names(member.study),
         "withheld": withheld_count(member.study, member.user),
     }
-    return render(request, "workbench/adjudicate.html", _desk(member) | context)
+    return render(request, "workbench/adjudicate.html", _editor_context(member) | context)
 
 
-def _desk(member: Member) -> dict[str, Any]:
+def _editor_context(member: Member) -> dict[str, Any]:
     study, user = member.study, member.user
     settings = {
         "api": reverse("api-study", args=[study.slug]),

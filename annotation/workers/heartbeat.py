@@ -10,7 +10,7 @@ from django.conf import settings
 from annotation.actions.jobs import JobLost, fail_job, renew_lease
 from annotation.actions.workers import record_heartbeat
 from annotation.models import Job
-from annotation.workers.pulse import Pulse
+from annotation.workers.periodic import PeriodicThread
 from pipeline.errors import NehrError
 
 logger = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ class Lease:
             raise NehrError(_too_slow())
 
 
-class Heartbeat(Pulse):
+class Heartbeat(PeriodicThread):
     def __init__(self, name: str, device: str) -> None:
         super().__init__()
         self.name = name

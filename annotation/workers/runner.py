@@ -19,7 +19,7 @@ from annotation.queries.unscored import keeps_its_entities, summaries_to_score
 from annotation.queries.workers import beat_seconds
 from annotation.run_settings import RunSettings, why_outdated
 from annotation.workers.heartbeat import Heartbeat, Lease
-from annotation.workers.silence import cut_off_as_an_outage
+from annotation.workers.idle_transactions import idle_timeout_as_outage
 from pipeline.errors import NehrError
 from pipeline.method import GivenSummary, Method, Selection
 from pipeline.models import ModelNotLoaded, Models, library_versions
@@ -120,7 +120,7 @@ def _patiently(step: Callable[[], Result]) -> Result:
     while True:
         try:
             close_old_connections()
-            with cut_off_as_an_outage():
+            with idle_timeout_as_outage():
                 return step()
         except OUTAGES:
             if time.monotonic() > deadline:

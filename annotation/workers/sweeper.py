@@ -2,13 +2,13 @@
 
 from annotation.actions.jobs import reclaim_expired_jobs
 from annotation.actions.runs import wake_workers
-from annotation.workers.pulse import Pulse
+from annotation.workers.periodic import PeriodicThread
 
 # After the database was away every lease looks expired, until live workers have renewed theirs.
 _BEATS_OF_GRACE = 3
 
 
-class Sweeper(Pulse):
+class Sweeper(PeriodicThread):
     """Requeues jobs whose lease has run out, and replaces messages that the broker lost."""
 
     def beat(self) -> None:

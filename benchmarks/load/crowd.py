@@ -102,8 +102,8 @@ def _work(annotator: Annotator, start: float, seconds: int) -> _Diary:
         try:
             if not unlabelled:
                 _sleep_until(due - 1)
-                sheet = annotator.take_next()
-                assignment, unlabelled = sheet["id"], [entity["id"] for entity in sheet["entities"]]
+                view = annotator.take_next()
+                assignment, unlabelled = view["id"], [entity["id"] for entity in view["entities"]]
                 annotator.fetch_evidence(assignment)
             _sleep_until(due)
             annotator.save(assignment, unlabelled[:1], done=len(unlabelled) == 1)

@@ -65,9 +65,9 @@ def stages(study, cast, preset, folder):
     yield "scored and generated"
     draw_sample(study, Plan(systems=("bart",)))
     first, second = Annotator(cast.a1), Annotator(cast.a2)
-    sheet = first.next()
+    view = first.next()
     yield "items, one of them held"
-    first.finish(sheet)
+    first.finish(view)
     yield "one annotator's labels"
     second.finish(second.next(), "inferable incorrect")
     yield "a dispute"

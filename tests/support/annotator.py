@@ -34,38 +34,38 @@ class Annotator(Person):
     def next(self, *besides):
         return self.call("post", "assignments/next/", {"besides": besides})["assignment"]
 
-    def reload(self, sheet):
-        return self.call("get", f"assignments/{sheet['id']}/")
+    def reload(self, view):
+        return self.call("get", f"assignments/{view['id']}/")
 
-    def save(self, sheet, expect=200, **work):
-        return self.call("patch", f"assignments/{sheet['id']}/", work, expect)
+    def save(self, view, expect=200, **work):
+        return self.call("patch", f"assignments/{view['id']}/", work, expect)
 
-    def label(self, sheet, words, version=0, entity=0, expect=200, **details):
+    def label(self, view, words, version=0, entity=0, expect=200, **details):
         content = words and said(words, **details)
-        edit = {"entity": sheet["entities"][entity]["id"], "version": version, "content": content}
-        return self.save(sheet, expect, labels=[edit])
+        edit = {"entity": view["entities"][entity]["id"], "version": version, "content": content}
+        return self.save(view, expect, labels=[edit])
 
-    def finish(self, sheet, words="exact correct", **work):
+    def finish(self, view, words="exact correct", **work):
         edits = [
             {"entity": entity["id"], "version": 0, "content": said(words)}
-            for entity in sheet["entities"]
+            for entity in view["entities"]
         ]
-        return self.save(sheet, labels=edits, state="done", **work)
+        return self.save(view, labels=edits, state="done", **work)
 
     def work_through(self):
-        """The sheets in the order in which they came."""
-        sheets = []
-        while sheet := self.next():
-            assert self.finish(sheet)["state"] == "done"
-            sheets.append(sheet)
-        return sheets
+        """The views in the order in which they came."""
+        views = []
+        while view := self.next():
+            assert self.finish(view)["state"] == "done"
+            views.append(view)
+        return views
 
 
 class Adjudicator(Person):
     def listed(self, **filters):
         return [dispute["text"] for dispute in self.call("get", "disputes/", filters)["results"]]
 
-    def docket(self, item, **options):
+    def review(self, item, **options):
         return self.call("get", f"items/{item.pk}/", options)
 
     def rule(self, item, text, words, version=0, expect=204, **more):

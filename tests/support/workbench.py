@@ -20,7 +20,7 @@ _KEYS = {
 def has_work(page):
     """Waits for the page's next item or entity; False if it says that none is left."""
     stage = page.locator("[data-stage]:not([data-stage=waiting]):visible").first
-    return stage.get_attribute("data-stage") == "desk"
+    return stage.get_attribute("data-stage") == "editor"
 
 
 def press(page, *keys):

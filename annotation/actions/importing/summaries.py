@@ -13,7 +13,7 @@ from annotation.actions.importing.additions import Additions
 from annotation.actions.importing.people import People
 from annotation.actions.importing.provenance import Provenance
 from annotation.actions.importing.recognition import Incoming
-from annotation.actions.workbench.places import annotators, settle_items_for_all
+from annotation.actions.workbench.slots import annotators, update_finished_for_all
 from annotation.models.sql import insert
 from annotation.records.types import AssignmentState, EntityRecord, SummaryRecord
 
@@ -158,13 +158,13 @@ class SummaryStore:
                 ids = {"summary_id": change.pk, "annotator_id": self.people.id(reading.annotator)}
                 readings.append(ids | {"assumed": reading.assumed})
         self.added.marks += len(insert(models.Mark, marks))
-        insert(models.Reading, readings)
+        insert(models.TextReview, readings)
 
     def _settle(self, item_ids: list[int]) -> None:
         """An item for all annotators waits for those of this study, whatever the file says."""
         if item_ids and annotators(self.study.pk).exists():
             for_all = self.study.items.filter(kind=models.Item.Kind.STUDY, annotators_wanted=None)
-            settle_items_for_all(self.study.pk, for_all.filter(pk__in=item_ids))
+            update_finished_for_all(self.study.pk, for_all.filter(pk__in=item_ids))
 
 
 def _find_ids(changes: dict[int, _Change]) -> None:

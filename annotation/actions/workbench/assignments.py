@@ -6,12 +6,12 @@ from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotation.actions.workbench.places import (
+from annotation.actions.workbench.slots import (
     annotators,
     lock_item,
     locked,
-    move,
-    settle_items_for_all,
+    set_state,
+    update_finished_for_all,
 )
 from annotation.errors import Conflict
 from annotation.models import Assignment, Exposure, Item, Study, User, sql
@@ -37,7 +37,7 @@ def assign_next(study: Study, user: User, besides: Collection[int] = ()) -> Assi
         raise PracticeRequired("This study asks you to do the practice round first.")
     _release_expired()
     minutes = min(study.hold_minutes, _AHEAD_MINUTES) if besides else study.hold_minutes
-    while True:  # Each failed claim means that somebody else took that place.
+    while True:  # Each failed claim means that somebody else took that slot.
         own = (work.item_id for work in unfinished_work(study, user) if work.pk not in besides)
         item = next(own, None) or choose_item(study, user)
         if item is None:
@@ -61,10 +61,10 @@ def _claim(study: Study, user: User, item_id: int, minutes: int) -> Assignment |
     assignment.item = item
     if assignment.state == State.HELD:
         return assignment
-    if assignment.state != State.LAPSED or not item.has_room:
+    if assignment.state != State.LAPSED or not item.has_free_slot:
         return None
     assignment.is_new = assignment.pk is None
-    move(assignment, State.HELD, minutes)
+    set_state(assignment, State.HELD, minutes)
     return assignment
 
 
@@ -75,14 +75,14 @@ def _release_expired() -> None:
 
 
 def release(assignments: QuerySet[Assignment]) -> None:
-    """Returns the places of those that are held to the pool. Their labels are kept."""
+    """Returns the slots of those that are held to the pool. Their labels are kept."""
     held = assignments.filter(state=State.HELD)
     for item_id in sorted(set(held.values_list("item", flat=True))):
         with transaction.atomic():
             if item := lock_item(item_id):
                 for assignment in held.filter(item=item):  # Again: it may have been renewed.
                     assignment.item = item
-                    move(assignment, State.LAPSED)
+                    set_state(assignment, State.LAPSED)
 
 
 @transaction.atomic
@@ -95,7 +95,7 @@ def team_changed(study: Study) -> None:
     for_all = Q(kind=Item.Kind.STUDY, annotators_wanted=None)
     list(locked(study.items.filter(for_all | Q(pk__in=of_leavers.values("item")))).values("pk"))
     release(of_leavers)
-    settle_items_for_all(study.pk, study.items.filter(for_all))
+    update_finished_for_all(study.pk, study.items.filter(for_all))
 
 
 def bar_from_labelling(user: User, items: QuerySet[Item] | Collection[int]) -> None:

@@ -9,9 +9,9 @@ from django.db.models import BigIntegerField
 from annotation.actions.workbench.history import History
 from annotation.actions.workbench.labels import LabelWriter
 from annotation.actions.workbench.marks import save_marks
-from annotation.actions.workbench.places import move
+from annotation.actions.workbench.slots import set_state
 from annotation.errors import NotFound
-from annotation.models import Assignment, Item, Reading, Study, User, Verdict, sql
+from annotation.models import Assignment, Item, Study, TextReview, User, Verdict, sql
 from annotation.records.edits import (
     LabelEdit,
     MarkEdit,
@@ -45,7 +45,7 @@ class Saved:
 
 @transaction.atomic
 def save_work(study: Study, user: User, assignment_id: int, work: Work) -> Saved:
-    """Answers are stored even where the hold lapsed and the place has gone to someone else."""
+    """Answers are stored even where the hold lapsed and the slot has gone to someone else."""
     assignment = _lock(study, user, assignment_id)
     labels = LabelWriter(assignment)
     subjects = [
@@ -61,7 +61,7 @@ def save_work(study: Study, user: User, assignment_id: int, work: Work) -> Saved
     unlabelled, was_done = labels.unlabelled(), assignment.state == State.DONE
     state = _next_state(assignment, work, complete=not unlabelled, withdrew=labels.withdrew)
     assignment.active_seconds = max(assignment.active_seconds, work.active_seconds)
-    move(assignment, state, study.hold_minutes)
+    set_state(assignment, state, study.hold_minutes)
     if assignment.item.kind == Item.Kind.STUDY:
         _keep_reading(assignment, work.read, was_done)
         if state == State.DONE and not was_done and labels.has_verdicts:
@@ -86,7 +86,7 @@ def _next_state(assignment: Assignment, work: Work, *, complete: bool, withdrew:
     if work.state == State.SKIPPED or (assignment.state == State.SKIPPED and not resumed):
         return State.SKIPPED
     item = assignment.item
-    if not (assignment.takes_place or (item.has_room and item.kind != Item.Kind.PRACTICE)):
+    if not (assignment.takes_slot or (item.has_free_slot and item.kind != Item.Kind.PRACTICE)):
         return State.LAPSED
     return State.DONE if work.state == State.DONE and complete else State.HELD
 
@@ -95,6 +95,6 @@ def _keep_reading(assignment: Assignment, read: bool, was_done: bool) -> None:
     summary, reader = assignment.item.summary_id, assignment.annotator_id
     if assignment.state == State.DONE:
         if read and not assignment.saw_others:
-            Reading.objects.get_or_create(summary_id=summary, annotator_id=reader)
+            TextReview.objects.get_or_create(summary_id=summary, annotator_id=reader)
     elif was_done:
-        Reading.objects.filter(summary_id=summary, annotator_id=reader).delete()
+        TextReview.objects.filter(summary_id=summary, annotator_id=reader).delete()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.db import transaction
 
 from annotation.actions.workbench.assignments import release
-from annotation.actions.workbench.places import locked, settle
+from annotation.actions.workbench.slots import locked, update_finished
 from annotation.errors import Conflict, NotFound
 from annotation.models import Item, PracticeResult, Study, User
 from annotation.queries.workbench.checks import with_known_answers
@@ -46,5 +46,5 @@ def change_kind(study: Study, item_id: int, kind: Item.Kind) -> Item:
     item.kind, item.finished = kind, False
     item.annotators_wanted = (item.places_taken or None) if kind == Item.Kind.STUDY else None
     item.save(update_fields=["kind", "finished", "annotators_wanted"])
-    settle(item)
+    update_finished(item)
     return item

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from django.db import transaction
 
 from annotation.actions.workbench.history import History
-from annotation.actions.workbench.places import lock_item, locked
+from annotation.actions.workbench.slots import lock_item, locked
 from annotation.errors import NotFound
 from annotation.models import Entity, Item, Label, Study, User, Verdict
+from annotation.queries.workbench.assignment_view import latest_versions
 from annotation.queries.workbench.disputes import DisputeFilter, disputes, open_to
-from annotation.queries.workbench.dockets import basis_of, labels_by_entity
-from annotation.queries.workbench.sheets import latest_versions
+from annotation.queries.workbench.item_review import basis_of, labels_by_entity
 from annotation.queries.workbench.texts import check_spans
 from annotation.records.edits import VerdictContent, VerdictEdit, verdict_subject
 from annotation.records.labels import final_label

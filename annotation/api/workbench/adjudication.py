@@ -3,7 +3,7 @@
 from http import HTTPStatus
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -18,7 +18,7 @@ from annotation.api.workbench.contents import MOST_EDITS, whole_number
 from annotation.models import Role
 from annotation.queries.consistency import consistent_read
 from annotation.queries.workbench.disputes import DisputeFilter, Show, Standing, disputes
-from annotation.queries.workbench.dockets import docket_of, listed
+from annotation.queries.workbench.item_review import item_review, listed
 from annotation.records.edits import VerdictEdit
 
 _ADJUDICATOR = (Role.ADJUDICATOR,)
@@ -56,7 +56,8 @@ class PastChangeSerializer(serializers.Serializer[Any]):
     content = serializers.JSONField(allow_null=True)
 
 
-class DocketEntitySerializer(serializers.Serializer[Any]):
+@extend_schema_serializer(component_name="DocketEntity")
+class ReviewEntitySerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
     span = contents.SpanSerializer()
     added = serializers.BooleanField()
@@ -69,17 +70,18 @@ class DocketEntitySerializer(serializers.Serializer[Any]):
     support = serializers.FloatField(allow_null=True, help_text="Of its sentence, from 0 to 1.")
 
 
-class DocketSerializer(serializers.Serializer[Any]):
+@extend_schema_serializer(component_name="Docket")
+class ItemReviewSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
     finished = serializers.BooleanField()
     source = serializers.CharField()  # type: ignore[assignment]  # Fields have a `source` too.
     summary = serializers.CharField()
-    entities = DocketEntitySerializer(many=True)
+    entities = ReviewEntitySerializer(many=True)
     dimmed = contents.dimmed()
     support = serializers.FloatField(allow_null=True, help_text="Of the summary, from 0 to 1.")
 
 
-class DocketQuerySerializer(serializers.Serializer[Any]):
+class ItemReviewQuerySerializer(serializers.Serializer[Any]):
     hide_names = serializers.BooleanField(default=False)
 
 
@@ -137,21 +139,21 @@ class Majorities(WorkbenchView):
         return Response({"accepted": accept_majorities(self.member.study, self.user, wanted)})
 
 
-class OneDocket(WorkbenchView):
+class OneItemReview(WorkbenchView):
     roles = {"GET": _ADJUDICATOR, "PATCH": _ADJUDICATOR}
 
     @extend_schema(
         operation_id="get_item",
         summary="Get an item with everyone's answers, its verdicts and their history",
-        parameters=[DocketQuerySerializer],
-        responses=DocketSerializer,
+        parameters=[ItemReviewQuerySerializer],
+        responses=ItemReviewSerializer,
     )
     def get(self, request: Request, slug: str, pk: int) -> Response:
-        options = validated(DocketQuerySerializer, request.query_params)
+        options = validated(ItemReviewQuerySerializer, request.query_params)
         item = adjudicable_item(self.member.study, self.user, pk)
         record_exposure(self.user, [item.pk])
         with consistent_read():
-            return Response(DocketSerializer(docket_of(item, **options)).data)
+            return Response(ItemReviewSerializer(item_review(item, **options)).data)
 
     @extend_schema(
         operation_id="save_verdicts",
@@ -169,7 +171,7 @@ class OneDocket(WorkbenchView):
         return Response(status=HTTPStatus.NO_CONTENT)
 
 
-class DocketEvidence(WorkbenchView):
+class ItemEvidence(WorkbenchView):
     roles = {"GET": _ADJUDICATOR}
     pagination_class = None
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -15,19 +15,20 @@ from annotation.api.workbench.base import WorkbenchView, stale_response
 from annotation.api.workbench.contents import MOST_EDITS, SpanSerializer, whole_number
 from annotation.errors import NotFound
 from annotation.models import Assignment, Role
+from annotation.queries.workbench.assignment_view import assignment_view
 from annotation.queries.workbench.progress import (
     annotator_progress,
     earlier_assignments,
     own_assignments,
 )
-from annotation.queries.workbench.sheets import sheet_of
 from annotation.records.edits import LabelEdit, MarkEdit
 
 State = Assignment.State
 _ANNOTATOR = (Role.ANNOTATOR,)
 
 
-class SheetEntitySerializer(serializers.Serializer[Any]):
+@extend_schema_serializer(component_name="SheetEntity")
+class AssignmentEntitySerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField(allow_null=True, help_text="Null for one that you added.")
     span = SpanSerializer()
     suggestion = serializers.CharField(allow_null=True, help_text="The origin to preselect.")
@@ -35,7 +36,8 @@ class SheetEntitySerializer(serializers.Serializer[Any]):
     content = contents.LabelContentSerializer(allow_null=True)
 
 
-class SheetMarkSerializer(serializers.Serializer[Any]):
+@extend_schema_serializer(component_name="SheetMark")
+class AssignmentMarkSerializer(serializers.Serializer[Any]):
     key = serializers.UUIDField()
     version = serializers.IntegerField()
     content = contents.MarkContentSerializer()
@@ -47,10 +49,10 @@ class AssignmentSerializer(serializers.Serializer[Any]):
     active_seconds = serializers.FloatField()
     source = serializers.CharField()  # type: ignore[assignment]  # Fields have a `source` too.
     summary = serializers.CharField()
-    entities = SheetEntitySerializer(many=True)
+    entities = AssignmentEntitySerializer(many=True)
     unasked = SpanSerializer(many=True, help_text="Entities that the item doesn't ask about.")
     dimmed = contents.dimmed()
-    marks = SheetMarkSerializer(many=True)
+    marks = AssignmentMarkSerializer(many=True)
 
 
 class EarlierAssignmentSerializer(serializers.Serializer[Any]):
@@ -142,8 +144,8 @@ class NextAssignment(WorkbenchView):
     def post(self, request: Request, slug: str) -> Response:
         besides = _NEXT.run_validation(request.data)["besides"]
         assignment = assign_next(self.member.study, self.user, besides)
-        sheet = assignment and sheet_of(assignment)
-        return Response(_NEXT.to_representation({"assignment": sheet}))
+        view = assignment and assignment_view(assignment)
+        return Response(_NEXT.to_representation({"assignment": view}))
 
 
 class OwnProgress(WorkbenchView):
@@ -175,7 +177,7 @@ class OneAssignment(_OwnAssignment):
         responses=AssignmentSerializer,
     )
     def get(self, request: Request, slug: str, pk: int) -> Response:
-        return Response(AssignmentSerializer(sheet_of(self.assignment(pk))).data)
+        return Response(AssignmentSerializer(assignment_view(self.assignment(pk))).data)
 
     @extend_schema(
         operation_id="save_assignment",

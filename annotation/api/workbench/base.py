@@ -31,11 +31,13 @@ class WorkbenchView(StudyView):
 
 def stale_response(error: Stale, sent: Mapping[str, Sequence[Edit[Any]]]) -> Response:
     """The usual error, with both sides of each clash."""
-    places = {id(edit): (name, n) for name, edits in sent.items() for n, edit in enumerate(edits)}
+    positions = {
+        id(edit): (name, n) for name, edits in sent.items() for n, edit in enumerate(edits)
+    }
     clashes = [
         {
-            "edits": places[id(clash.edit)][0],
-            "index": places[id(clash.edit)][1],
+            "edits": positions[id(clash.edit)][0],
+            "index": positions[id(clash.edit)][1],
             "version": clash.version,
             "stored": clash.stored and asdict(clash.stored),
             "yours": clash.edit.content and asdict(clash.edit.content),

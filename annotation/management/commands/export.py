@@ -36,24 +36,24 @@ class Command(NehrCommand):
             ExportFormat(given["format"]), Labels(given["labels"]), given["pseudonyms"]
         )
         coverage = Coverage()
-        with closing(export_text(find_study(study), options, coverage)) as pieces:
+        with closing(export_text(find_study(study), options, coverage)) as chunks:
             if output is None or str(output) == "-":
-                self._print(pieces)
+                self._print(chunks)
             else:
                 with replacing(output) as file:
-                    file.writelines(piece.encode() for piece in pieces)
+                    file.writelines(chunk.encode() for chunk in chunks)
                 self.tell(f"Wrote {output}.")
         if options.format is ExportFormat.FAITHBENCH:
             self.tell(coverage.describe(options.labels))
         elif options.format is ExportFormat.JSONL and options.labels is Labels.FINAL:
             self.tell("JSON Lines holds every label and verdict, whatever --labels says.")
 
-    def _print(self, pieces: Iterable[str]) -> None:
+    def _print(self, chunks: Iterable[str]) -> None:
         if hasattr(sys.stdout, "reconfigure"):
             sys.stdout.reconfigure(newline="")  # Windows would change the line ends in a cell.
         try:
-            for piece in pieces:
-                self.stdout.write(piece, ending="")
+            for chunk in chunks:
+                self.stdout.write(chunk, ending="")
             self.stdout.flush()
         except BrokenPipeError:
             raise

@@ -13,8 +13,8 @@ from annotation.management.base import NehrCommand
 from annotation.management.options import add_device
 from annotation.workers.children import worker_name
 from annotation.workers.heartbeat import Heartbeat
+from annotation.workers.idle_transactions import limit_idle_transactions
 from annotation.workers.runner import JobRunner
-from annotation.workers.silence import let_locks_end_with_the_lease
 from annotation.workers.stopping import Stopper
 from annotation.workers.sweeper import Sweeper
 from pipeline.models import Models
@@ -33,7 +33,7 @@ class Command(NehrCommand):
         if child and hasattr(os, "nice"):
             os.nice(10)  # Annotators wait for the site, which shares these cores.
         stopper = Stopper(child=child)
-        let_locks_end_with_the_lease()
+        limit_idle_transactions()
         try:
             check_broker()
         except Unavailable as error:

@@ -24,9 +24,9 @@ from annotation.models import (
     Item,
     Label,
     Mark,
-    Reading,
     Sample,
     Study,
+    TextReview,
     Verdict,
 )
 from annotation.queries.reporting.item_systems import ItemSystems, asked_systems
@@ -47,7 +47,7 @@ def judged_items(
     study: Study, detectors: Sequence[Detector], name: Namer
 ) -> tuple[JudgedItem, ...]:
     """The study's own items, and the summaries that came with marks. Read it consistently."""
-    read = Reading.objects.filter(summary=OuterRef("pk"))
+    read = TextReview.objects.filter(summary=OuterRef("pk"))
     summaries = list(
         study.summaries.filter(Q(item__kind=Item.Kind.STUDY) | Q(Exists(read), item=None))
         .order_by("pk")
@@ -61,7 +61,7 @@ def judged_items(
     samples = {sample.pk: sample for sample in study.samples.select_related("run")}
     frames = _frames(samples.values())
     entities, partly_asked = _entities(study, summaries, name)
-    readers, readings, marks = _readers(study, name), _readings(study, name), _marks(study, name)
+    readers, reviews, marks = _readers(study, name), _text_reviews(study, name), _marks(study, name)
     systems = ItemSystems(samples.values())
     for row in summaries:
         names = row["item__systems"] or [row["system"]]
@@ -81,9 +81,9 @@ def judged_items(
             all_entities=bool(tagged) and design != BALANCED and pk not in partly_asked,
             finished=row["item__finished"] is not False,
             readers=tuple(sorted(readers[pk])),
-            text_readers=tuple(sorted(readings[pk])),
-            readers_assumed=any(readings[pk].values()),
-            marks=tuple(mark for mark in marks[pk] if mark.annotator in readings[pk]),
+            text_readers=tuple(sorted(reviews[pk])),
+            readers_assumed=any(reviews[pk].values()),
+            marks=tuple(mark for mark in marks[pk] if mark.annotator in reviews[pk]),
             scores=summary_scores(
                 detectors,
                 row["metadata"],
@@ -184,13 +184,13 @@ def _readers(study: Study, name: Namer) -> dict[int, list[str]]:
     return readers
 
 
-def _readings(study: Study, name: Namer) -> dict[int, dict[str, bool]]:
+def _text_reviews(study: Study, name: Namer) -> dict[int, dict[str, bool]]:
     """By summary, its readers, and whether each is only assumed."""
-    readings: dict[int, dict[str, bool]] = defaultdict(dict)
-    stored = Reading.objects.filter(summary__study=study)
+    reviews: dict[int, dict[str, bool]] = defaultdict(dict)
+    stored = TextReview.objects.filter(summary__study=study)
     for summary, annotator, assumed in stored.values_list("summary", "annotator", "assumed"):
-        readings[summary][name(annotator)] = assumed
-    return readings
+        reviews[summary][name(annotator)] = assumed
+    return reviews
 
 
 def _marks(study: Study, name: Namer) -> dict[int, list[JudgedMark]]:

@@ -12,11 +12,11 @@ from annotation.models.items import random_place
 CHECK_CHANCE = 0.1
 _LOOKAHEAD = 40
 _WINDOW = 200
-_BEYOND = 2**31 - 1  # Any place, and any number of places taken.
+_BEYOND = 2**31 - 1  # Any position in the queue, and any number of slots taken.
 
 _UNFINISHED = "annotator_id = %s AND state IN ('held', 'lapsed')"
 _QUEUED = "study_id = %(study)s AND kind = %(kind)s AND NOT finished"
-# It has a free place, and this person has never had it, nor seen answers to it.
+# It has a free slot, and this person has never had it, nor seen answers to it.
 _NEW = """
     (annotators_wanted IS NULL OR places_taken < annotators_wanted)
     AND NOT EXISTS (
@@ -41,7 +41,7 @@ _NEXT_STAGE = f"""
 _IN_WINDOW = f"""
     {_OFFER} FROM (
         SELECT id, summary_id, annotators_wanted, places_taken, place FROM annotation_item
-        WHERE {_QUEUED} AND places_taken = %(stage)s AND place <= %(place)s
+        WHERE {_QUEUED} AND places_taken = %(stage)s AND place <= %(position)s
         ORDER BY place DESC LIMIT {_WINDOW}
     ) item
     WHERE {_NEW} AND {_DOCUMENT} <> %(last_document)s ORDER BY place DESC LIMIT 1
@@ -58,7 +58,7 @@ _LAST_DOCUMENT = f"""
 class _Offer:
     item: int
     document: int
-    places_taken: int
+    slots_taken: int
 
 
 def count_new_items(study: Study, user: User) -> int:
@@ -80,7 +80,7 @@ def unfinished_work(study: Study, user: User) -> list[Assignment]:
         for assignment in own
         if assignment.item.study_id == study.pk
         and assignment.item.kind != Item.Kind.PRACTICE
-        and (assignment.takes_place or assignment.item.has_room)
+        and (assignment.takes_slot or assignment.item.has_free_slot)
     ]
 
 
@@ -110,9 +110,9 @@ def _nearest_to_finished(**queue: Any) -> _Offer | None:
     stage = _BEYOND
     while lower := _rows(_NEXT_STAGE, stage=stage, **queue):
         [[stage]] = lower
-        # Entering the shuffled queue at a random place gives each person an order of their own.
-        for place in (random_place(), _BEYOND):
-            for row in _rows(_IN_WINDOW, stage=stage, place=place, **queue):
+        # Entering the shuffled queue at a random position gives each person their own order.
+        for position in (random_place(), _BEYOND):
+            for row in _rows(_IN_WINDOW, stage=stage, position=position, **queue):
                 return _Offer(*row)
     return None
 
@@ -125,7 +125,7 @@ def _among_the_last(offers: Collection[_Offer], last_document: int) -> _Offer | 
         key=lambda offer: (
             offer.document != last_document,
             2 * left[offer.document] > len(offers),
-            offer.places_taken,
+            offer.slots_taken,
             random.random(),
         ),
         default=None,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 from annotation.models import Entity, Summary
-from annotation.views.pieces import Pieces
+from annotation.views.highlighting import Segments
 from pipeline.entities import MatchKind
 from pipeline.matching import RULES, Source
 from pipeline.matching.evidence import EvidenceKind, find_evidence
@@ -17,7 +17,7 @@ _NEAREST = 3
 class Reason:
     entity: Entity
     explanation: str
-    excerpt: Pieces
+    excerpt: Segments
     """The match in its place in the source."""
 
 
@@ -54,7 +54,7 @@ class Reasons:
             self._nearest[key] = list(dict.fromkeys(words))[:_NEAREST]
         return self._nearest[key]
 
-    def _excerpt(self, entity: Entity) -> Pieces:
+    def _excerpt(self, entity: Entity) -> Segments:
         start, end = entity.source_start, entity.source_end
         if start is None or end is None:
             return []

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from annotation.models import Summary
-from annotation.views.pieces import Pieces, cut_at_entities, with_dimming
+from annotation.views.highlighting import Segments, cut_at_entities, with_dimming
 from pipeline.rouge import Rouge
 
 if TYPE_CHECKING:
@@ -43,10 +43,10 @@ class Row:
         return Rouge(summary.rouge1, summary.rouge2, summary.rouge_l).mean
 
     @property
-    def pieces(self) -> list[tuple[Pieces, str]]:
+    def segments(self) -> list[tuple[Segments, str]]:
         """The text in runs, each with the match of the entity that it is, or with none."""
-        pieces = cut_at_entities(self.summary.text, self.summary.entities.all())
-        matches = ((words, entity.match if entity else "") for words, entity in pieces)
+        segments = cut_at_entities(self.summary.text, self.summary.entities.all())
+        matches = ((words, entity.match if entity else "") for words, entity in segments)
         return with_dimming(matches, self.summary.known_language)
 
 

@@ -4,12 +4,12 @@ import { badges, inWords } from "../workbench/scheme.js";
 
 const KEYS = "QWERTY";
 
-/** @param {import("../workbench/sheet.js").Sheet & {current: import("./docket.js").Case}} sheet */
-export function drawAnswers(sheet) {
-  const { answers, history, content, outdated, support } = sheet.current;
-  byId("answers").replaceChildren(...answers.map((answer, n) => card(sheet, answer, n)));
+/** @param {import("../workbench/item.js").Item & {current: import("./item-review.js").ReviewEntry}} review */
+export function drawAnswers(review) {
+  const { answers, history, content, outdated, support } = review.current;
+  byId("answers").replaceChildren(...answers.map((answer, n) => card(review, answer, n)));
   byId("outdated").hidden = !outdated;
-  drawSupport({ "this sentence": support, "the summary": sheet.support });
+  drawSupport({ "this sentence": support, "the summary": review.support });
   byId("reopen").hidden = !content;
   write("verdict", content ? inWords(content) : "None yet");
   byId("history-list").replaceChildren(...history.map(past));
@@ -25,8 +25,8 @@ function drawSupport(scores) {
 }
 
 /**
- * @param {import("../workbench/sheet.js").Sheet} sheet
- * @param {import("./docket.js").GivenAnswer} answer
+ * @param {import("../workbench/item.js").Item} review
+ * @param {import("./item-review.js").GivenAnswer} answer
  * @param {number} index
  */
 function card({ source, summary }, { annotator, suggested, content }, index) {
@@ -57,7 +57,7 @@ function card({ source, summary }, { annotator, suggested, content }, index) {
   );
 }
 
-/** @param {import("./docket.js").PastChange} change */
+/** @param {import("./item-review.js").PastChange} change */
 function past({ author, is_verdict: isVerdict, at, content }) {
   const what = content ? inWords(content) : isVerdict ? "Reopened" : "Taken back";
   const cells = [

@@ -7,7 +7,7 @@ import { inWords } from "../workbench/scheme.js";
  * @property {number} entity
  * @property {number} item
  * @property {string} text
- * @property {import("../workbench/sheet.js").Content[]} answers
+ * @property {import("../workbench/item.js").Content[]} answers
  * @property {boolean} settled
  */
 
@@ -23,7 +23,7 @@ export function drawList({ results, count, next, previous }) {
 
 /**
  * @param {Dispute[]} disputes
- * @param {number} index Of the one on the desk, or -1.
+ * @param {number} index Of the one in the editor, or -1.
  */
 export function markList(disputes, index) {
   const buttons = byId("disputes").querySelectorAll("button");

@@ -1,26 +1,26 @@
 /** The adjudication page: walks down the list, and each verdict brings up the next entity. */
 import { persistently, request } from "../workbench/api.js";
-import { Desk } from "../workbench/desk.js";
+import { Editor } from "../workbench/editor.js";
 import { byId, say } from "../workbench/dom.js";
 import { preference } from "../workbench/preferences.js";
 import { advice, openOutbox } from "../workbench/saving.js";
 import { drawAnswers } from "./answers.js";
-import { fetchDocket } from "./docket.js";
+import { fetchReview } from "./item-review.js";
 import { drawList, markList } from "./list.js";
 
-/** @typedef {import("../workbench/sheet.js").Sheet} Sheet */
+/** @typedef {import("../workbench/item.js").Item} Item */
 
 const filters = byId("filters");
 const hidesNames = preference("hide-names");
 const outbox = openOutbox("verdicts", { saved: () => {}, rebased });
-const desk = new Desk({
+const editor = new Editor({
   answered,
   draw,
   returnTo,
   commands: {
     take,
-    showGiven: (index) => desk.source.show(desk.sheet.current.answers[index].content.evidence),
-    reopen: () => desk.sheet.write(desk.sheet.current, null),
+    showGiven: (index) => editor.source.show(editor.item.current.answers[index].content.evidence),
+    reopen: () => editor.item.write(editor.item.current, null),
     goTo: (index) => goTo(disputes[index]),
     stepRow: (steps) =>
       disputes.length && goTo(disputes.at((row + Number(steps)) % disputes.length)),
@@ -34,8 +34,8 @@ let disputes = [];
 let [page, row, hasLaterPage] = [1, 0, false];
 /** Counts the turns to another entity, so that a slow reply can't pull the person back. */
 let turn = 0;
-/** @type {Map<number, {coming: Promise<Sheet>, sheet?: Sheet}>} By item. */
-const dockets = new Map();
+/** @type {Map<number, {coming: Promise<Item>, review?: Item}>} By item. */
+const reviews = new Map();
 
 const address = new URLSearchParams(location.search);
 for (const [name, value] of address)
@@ -65,8 +65,8 @@ function wanted() {
  */
 function awaitNewList(why) {
   byId("list").inert = true;
-  desk.forget();
-  desk.showWaiting(why);
+  editor.forget();
+  editor.showWaiting(why);
   return ++turn;
 }
 
@@ -88,49 +88,49 @@ async function load(number, linked) {
   );
   if (!listed) return;
   [disputes, page, row, hasLaterPage] = [listed.results, number, 0, Boolean(listed.next)];
-  dockets.clear();
+  reviews.clear();
   byId("list").inert = false;
   drawList(listed);
   markList(disputes, -1);
   if (linked || disputes.length) goTo(linked || disputes[0]);
-  else desk.showMessage("nothing-left");
+  else editor.showMessage("nothing-left");
 }
 
 /** @param {{item: number, entity: number}} dispute */
 async function goTo({ item, entity }) {
   const ticket = ++turn;
-  let { sheet } = docket(item);
-  if (!sheet) {
-    desk.showWaiting("Loading…");
-    sheet = await patiently(ticket, () => docket(item).coming);
-    if (!sheet) return;
+  let { review } = fetched(item);
+  if (!review) {
+    editor.showWaiting("Loading…");
+    review = await patiently(ticket, () => fetched(item).coming);
+    if (!review) return;
   }
-  desk.show(
-    sheet,
-    sheet.entries.find(({ address }) => address.entity === entity),
+  editor.show(
+    review,
+    review.entries.find(({ address }) => address.entity === entity),
   );
   const following = disputes
     .slice(row)
     .find((dispute) => dispute.item !== item && !dispute.settled);
-  if (following) docket(following.item);
+  if (following) fetched(following.item);
 }
 
 /** @param {number} item */
-function docket(item) {
-  if (dockets.has(item)) return dockets.get(item);
-  const entry = { coming: fetchDocket(item, hidesNames()) };
+function fetched(item) {
+  if (reviews.has(item)) return reviews.get(item);
+  const entry = { coming: fetchReview(item, hidesNames()) };
   entry.coming.then(
-    (sheet) => {
-      entry.sheet = sheet;
-      sheet.onWritten = (written, previous) => save(sheet, written, previous);
-      sheet.evidence.prepare(
-        sheet.entries.filter(({ standing }) => standing === "disputed").map(({ words }) => words),
+    (review) => {
+      entry.review = review;
+      review.onWritten = (written, previous) => save(review, written, previous);
+      review.evidence.prepare(
+        review.entries.filter(({ standing }) => standing === "disputed").map(({ words }) => words),
       );
     },
     // Whoever needs it asks again, and says what is wrong.
-    () => dockets.get(item) === entry && dockets.delete(item),
+    () => reviews.get(item) === entry && reviews.delete(item),
   );
-  dockets.set(item, entry);
+  reviews.set(item, entry);
   return entry;
 }
 
@@ -145,33 +145,33 @@ async function patiently(ticket, attempt) {
   try {
     const result = await persistently(
       () => (isWanted() ? attempt() : null),
-      (error) => isWanted() && desk.showWaiting(...advice(error)),
+      (error) => isWanted() && editor.showWaiting(...advice(error)),
     );
     return isWanted() ? result : null;
   } catch (error) {
-    if (isWanted()) desk.showWaiting(error.message);
+    if (isWanted()) editor.showWaiting(error.message);
     return null;
   }
 }
 
 /**
- * @param {Sheet} sheet
- * @param {import("./docket.js").Case} entry
- * @param {import("../workbench/sheet.js").Content | null} previous
+ * @param {Item} review
+ * @param {import("./item-review.js").ReviewEntry} entry
+ * @param {import("../workbench/item.js").Content | null} previous
  */
-function save(sheet, entry, previous) {
-  outbox.post(sheet.letter(entry, previous, "verdicts"));
+function save(review, entry, previous) {
+  outbox.post(review.changeFor(entry, previous, "verdicts"));
   noteStanding(entry.address.entity, entry.content);
-  desk.remember(() => {
-    sheet.write(entry, previous);
-    returnTo(sheet, entry);
+  editor.remember(() => {
+    review.write(entry, previous);
+    returnTo(review, entry);
   });
 }
 
-/** @type {(sheet: Sheet, entry: import("../workbench/sheet.js").Entry) => void} */
-function returnTo(sheet, entry) {
+/** @type {(review: Item, entry: import("../workbench/item.js").Entry) => void} */
+function returnTo(review, entry) {
   turn++;
-  desk.show(sheet, entry);
+  editor.show(review, entry);
 }
 
 /** @type {(entity: number, verdict: object | null) => void} */
@@ -181,12 +181,12 @@ function noteStanding(entity, verdict) {
 
 /** @param {string} index */
 function take(index) {
-  const { status, origin, usage, correction } = desk.sheet.current.answers[index].content;
-  desk.answer({
+  const { status, origin, usage, correction } = editor.item.current.answers[index].content;
+  editor.answer({
     status,
     origin,
     usage,
-    correction: correction ?? desk.sheet.current.details.correction,
+    correction: correction ?? editor.item.current.details.correction,
   });
 }
 
@@ -198,7 +198,7 @@ function answered() {
     load(page); // What was settled has left the list.
   else {
     markList(disputes, -1);
-    desk.showMessage("all-settled");
+    editor.showMessage("all-settled");
   }
 }
 
@@ -219,17 +219,17 @@ async function acceptMajorities() {
 
 /** @type {import("../workbench/outbox.js").Listeners["rebased"]} */
 function rebased({ path, subject }, version, content) {
-  for (const { sheet } of dockets.values())
-    if (sheet?.path === path) sheet.rebase(subject, version, content);
+  for (const { review } of reviews.values())
+    if (review?.path === path) review.rebase(subject, version, content);
   noteStanding(Number(subject), content);
   markList(disputes, -1);
-  desk.draw();
+  editor.draw();
 }
 
-/** @param {Sheet} sheet */
-function draw(sheet) {
-  const index = disputes.findIndex(({ entity }) => entity === sheet.current?.address.entity);
+/** @param {Item} review */
+function draw(review) {
+  const index = disputes.findIndex(({ entity }) => entity === review.current?.address.entity);
   if (index >= 0) row = index;
   markList(disputes, index);
-  if (sheet.current) drawAnswers(sheet);
+  if (review.current) drawAnswers(review);
 }

@@ -1,6 +1,6 @@
 /** The labelling page: answers go to the outbox as they are given, and the next item comes up. */
 import { persistently, request } from "../workbench/api.js";
-import { Desk } from "../workbench/desk.js";
+import { Editor } from "../workbench/editor.js";
 import { byId, say, write } from "../workbench/dom.js";
 import { preference } from "../workbench/preferences.js";
 import { advice, openOutbox } from "../workbench/saving.js";
@@ -8,35 +8,35 @@ import { settings } from "../workbench/scheme.js";
 import { withSummaryWords } from "../workbench/selection.js";
 import { spanName } from "../workbench/text.js";
 import { listEarlier } from "./earlier.js";
-import { Rota } from "./rota.js";
+import { ItemQueue } from "./item-queue.js";
 import { ActiveTime } from "./timer.js";
 
-/** @typedef {import("./rota.js").Assignment} Assignment */
+/** @typedef {import("./item-queue.js").Assignment} Assignment */
 
 const NOTICES = {
   done: "You have finished this item. Changes are saved as you make them.",
-  skipped: "You skipped this item. An answer takes it up again, if it still has a place for you.",
+  skipped: "You skipped this item. An answer takes it up again, if it still has a free slot.",
   lapsed: "Others took this item while you were away. Your answers are kept, but don't count.",
 };
 
 const movesOn = preference("moves-on");
 const time = new ActiveTime();
 const outbox = openOutbox("labels", { saved, rebased });
-const rota = new Rota((path) => outbox.holds(path));
-const desk = new Desk({
+const queue = new ItemQueue((path) => outbox.holds(path));
+const editor = new Editor({
   answered,
   draw,
   returnTo: show,
   commands: {
-    finish: () => finish(desk.sheet),
-    skip: () => skip(desk.sheet),
-    add: () => withSummaryWords(desk.sheet, { title: "Add a missed entity" }, addEntity),
-    mark: () => withSummaryWords(desk.sheet, { title: "Mark words" }, addMark),
-    markLabel: (label) => desk.answer({ labels: [...new Set([label.split(".")[0], label])] }),
-    remove: () => desk.sheet.removeCurrent(),
+    finish: () => finish(editor.item),
+    skip: () => skip(editor.item),
+    add: () => withSummaryWords(editor.item, { title: "Add a missed entity" }, addEntity),
+    mark: () => withSummaryWords(editor.item, { title: "Mark words" }, addMark),
+    markLabel: (label) => editor.answer({ labels: [...new Set([label.split(".")[0], label])] }),
+    remove: () => editor.item.removeCurrent(),
     earlier: (page) => listEarlier(Number(page)),
     open: (id) => visit(async () => Number(id)),
-    stepItem: (steps) => visit((from) => rota.neighbour(from, Number(steps))),
+    stepItem: (steps) => visit((from) => queue.neighbour(from, Number(steps))),
     advance,
   },
 });
@@ -52,37 +52,37 @@ caughtUp.then(() => turn || advance()).then(showProgress);
 
 /**
  * @param {Assignment} item
- * @param {import("../workbench/sheet.js").Entry} [entry]
+ * @param {import("../workbench/item.js").Entry} [entry]
  */
 function show(item, entry) {
   turn++;
   item.onWritten = (written, previous) => save(item, written, previous);
-  rota.note(item);
+  queue.note(item);
   time.turnTo(item);
-  desk.show(item, entry);
+  editor.show(item, entry);
 }
 
 async function advance() {
   const ticket = ++turn;
-  let item = rota.ready;
+  let item = queue.ready;
   if (!item) {
     time.turnTo(null);
-    desk.showWaiting("Fetching your next item…");
+    editor.showWaiting("Fetching your next item…");
     try {
       item = await persistently(
-        () => (ticket === turn ? rota.next() : null),
-        (error) => ticket === turn && desk.showWaiting(...advice(error)),
+        () => (ticket === turn ? queue.next() : null),
+        (error) => ticket === turn && editor.showWaiting(...advice(error)),
       );
     } catch (error) {
       if (error.code === "practice_required") return location.reload(); // Which leads there.
-      return ticket === turn && desk.showWaiting(error.message);
+      return ticket === turn && editor.showWaiting(error.message);
     }
     if (ticket !== turn) return;
-    if (!item) return desk.showMessage("nothing-left");
+    if (!item) return editor.showMessage("nothing-left");
   }
   show(item);
   post(item, {}); // An item that was fetched ahead is only held briefly.
-  rota.fetchAhead().catch(() => {}); // `advance` tries again, and says what is wrong.
+  queue.fetchAhead().catch(() => {}); // `advance` tries again, and says what is wrong.
 }
 
 /** @param {(from: number | undefined) => Promise<number | undefined>} which Takes and gives an id. */
@@ -90,7 +90,7 @@ async function visit(which) {
   byId("earlier").close();
   // A second step, before the first has arrived, goes on from where that one leads.
   const { from, to: start } =
-    latestVisit?.ticket === turn ? latestVisit : { from: desk.sheet, to: desk.sheet?.id };
+    latestVisit?.ticket === turn ? latestVisit : { from: editor.item, to: editor.item?.id };
   const ticket = ++turn;
   const to = Promise.all([start, caughtUp]).then(async ([id]) => {
     const wanted = await which(id);
@@ -98,10 +98,10 @@ async function visit(which) {
     return wanted ?? id;
   });
   latestVisit = { ticket, from, to };
-  desk.showWaiting("Fetching that item…"); // A key pressed meanwhile must not answer this one.
+  editor.showWaiting("Fetching that item…"); // A key pressed meanwhile must not answer this one.
   try {
     const id = await to;
-    const item = id && (await rota.open(id));
+    const item = id && (await queue.open(id));
     if (ticket !== turn) return;
     if (item) return show(item);
   } catch (error) {
@@ -114,25 +114,25 @@ async function visit(which) {
 
 /**
  * @param {Assignment} item
- * @param {Partial<import("../workbench/outbox.js").Letter>} letter
+ * @param {Partial<import("../workbench/outbox.js").Change>} change
  */
-function post(item, letter) {
-  const fields = { ...letter.fields, active_seconds: Math.round(item.activeSeconds) };
-  outbox.post({ path: item.path, ...letter, fields });
-  rota.touch(item);
+function post(item, change) {
+  const fields = { ...change.fields, active_seconds: Math.round(item.activeSeconds) };
+  outbox.post({ path: item.path, ...change, fields });
+  queue.touch(item);
 }
 
 /**
  * @param {Assignment} item
- * @param {import("../workbench/sheet.js").Entry} entry
- * @param {import("../workbench/sheet.js").Content | null} previous
+ * @param {import("../workbench/item.js").Entry} entry
+ * @param {import("../workbench/item.js").Content | null} previous
  */
 function save(item, entry, previous) {
-  post(item, item.letter(entry, previous, entry.isMark ? "marks" : "labels"));
+  post(item, item.changeFor(entry, previous, entry.isMark ? "marks" : "labels"));
   if (item.state === "skipped" || (item.state === "done" && !entry.content && !entry.isOwn))
     item.state = "held";
-  desk.remember(() => {
-    const latest = rota.at(item.path) ?? item;
+  editor.remember(() => {
+    const latest = queue.at(item.path) ?? item;
     if (latest === item) item.write(entry, previous);
     show(latest, latest === item ? entry : undefined);
   });
@@ -166,7 +166,7 @@ function finish(item) {
 function skip(item) {
   leave(item, "Skipping an item", { state: "skipped" });
   say("Skipped. Z goes back to it.");
-  desk.remember(() => {
+  editor.remember(() => {
     leave(item, "Taking an item up again", { state: "held" });
     show(item);
   });
@@ -182,45 +182,45 @@ function leave(item, about, fields) {
 
 /** @param {import("../workbench/text.js").Span} span */
 function addEntity(span) {
-  const { sheet } = desk;
-  if (sheet.unasked.map(spanName).includes(spanName(span)))
+  const { item } = editor;
+  if (item.unasked.map(spanName).includes(spanName(span)))
     say("That was tagged, but isn't asked about.");
-  else sheet.addEntity(span);
-  desk.draw();
+  else item.addEntity(span);
+  editor.draw();
 }
 
 /** @param {import("../workbench/text.js").Span} span */
 function addMark(span) {
-  desk.sheet.addMark(span);
-  desk.draw();
+  editor.item.addMark(span);
+  editor.draw();
 }
 
 /** @type {import("../workbench/outbox.js").Listeners["saved"]} */
 function saved(path, { state }) {
-  const item = rota.at(path);
+  const item = queue.at(path);
   if (!item) return;
   const expected = item.state;
   if (state !== item.storedState) showProgress();
   item.state = item.storedState = state;
   if (state === expected) return;
-  const isShown = item === desk.sheet;
+  const isShown = item === editor.item;
   const untouched = item.entries.every((entry) => !entry.content && !entry.pendingOrigin);
   if (state === "gone" || (isShown && untouched)) {
-    rota.drop(item);
+    queue.drop(item);
     if (isShown) advance();
   } else if (state === "held" && !isShown) {
-    rota.drop(item); // Another tab took an answer back.
-    if (!desk.sheet) advance();
+    queue.drop(item); // Another tab took an answer back.
+    if (!editor.item) advance();
   } else if (state === "lapsed" && !isShown) say(NOTICES.lapsed);
-  desk.draw();
+  editor.draw();
 }
 
 /** @type {import("../workbench/outbox.js").Listeners["rebased"]} */
 function rebased({ path, subject }, version, content) {
-  const item = rota.at(path);
+  const item = queue.at(path);
   item?.rebase(subject, version, content);
   if (item && !outbox.holds(path)) post(item, {}); // The reply says where the item now stands.
-  desk.draw();
+  editor.draw();
 }
 
 /** @param {Assignment} item */

@@ -1,13 +1,13 @@
-/** The practice round: the labelling desk, with the known answer and its reason after each. */
+/** The practice round: the labelling editor, with the known answer and its reason after each. */
 import { persistently, request } from "../workbench/api.js";
-import { Desk } from "../workbench/desk.js";
+import { Editor } from "../workbench/editor.js";
 import { byId, say, write } from "../workbench/dom.js";
 import { Evidence } from "../workbench/evidence.js";
 import { advice } from "../workbench/saving.js";
 import { inWords } from "../workbench/scheme.js";
-import { Entry, Sheet } from "../workbench/sheet.js";
+import { Entry, Item } from "../workbench/item.js";
 
-const desk = new Desk({ answered: () => {}, draw, commands: { proceed } });
+const editor = new Editor({ answered: () => {}, draw, commands: { proceed } });
 const exercises = await patiently("GET");
 const score = { right: 0, asked: 0 };
 let index = Math.max(
@@ -21,12 +21,12 @@ function begin() {
   const entries = questions.map(({ span, known }, n) =>
     Object.assign(new Entry({ address: { entity: n + 1 }, span }), { known }),
   );
-  desk.show(new Sheet({ ...texts, entries, evidence: new Evidence(async () => questions) }));
+  editor.show(new Item({ ...texts, entries, evidence: new Evidence(async () => questions) }));
   Object.assign(byId("progress"), { max: exercises.length, value: index });
   write("progress-text", `Practice ${index + 1} of ${exercises.length}`);
 }
 
-/** @param {Sheet} sheet */
+/** @param {Item} item */
 function draw({ current }) {
   const { content, known } = current ?? {};
   byId("feedback").hidden = Boolean(current) && !content;
@@ -39,29 +39,29 @@ function draw({ current }) {
 }
 
 async function proceed() {
-  const { sheet } = desk;
-  if (sheet.nextOpen()) return sheet.choose(sheet.nextOpen());
-  desk.showWaiting("Saving…");
-  const answers = sheet.entries.map(({ content }) => content);
+  const { item } = editor;
+  if (item.nextOpen()) return item.choose(item.nextOpen());
+  editor.showWaiting("Saving…");
+  const answers = item.entries.map(({ content }) => content);
   try {
     await patiently("POST", { exercise: exercises[index].key, answers });
   } catch (error) {
     say(error.message);
   }
-  score.right += sheet.entries.filter(
+  score.right += item.entries.filter(
     ({ content, known }) => inWords(content) === inWords(known),
   ).length;
   score.asked += answers.length;
   if (++index < exercises.length) return begin();
   byId("progress").value = index;
   write("score", `You gave the known answer for ${score.right} of ${score.asked} entities.`);
-  desk.showMessage("practised");
+  editor.showMessage("practised");
 }
 
 /** @type {(method: string, body?: object) => Promise<any>} */
 function patiently(method, body) {
   return persistently(
     () => request(method, "practice/", body),
-    (error) => desk.showWaiting(...advice(error)),
+    (error) => editor.showWaiting(...advice(error)),
   );
 }

@@ -1,43 +1,43 @@
 /**
  * Keeps every change until the server has acknowledged it, and sends them in order.
  *
- * A page also takes over what other pages of the same person left on the shelf. If one of those is
+ * A page also takes over what other pages of the same person left in storage. If one of those is
  * still open, both send it, which the server takes as once.
  */
 import { uuid } from "./random.js";
 
 /**
- * @typedef {object} Letter One change, to an item.
+ * @typedef {object} Change One change to an item.
  * @property {string} path The item's, in the API.
- * @property {string} [about] For people. Without it, the letter only renews a hold.
+ * @property {string} [about] For people. Without it, the change only renews a hold.
  * @property {object} [fields] For the top level of the request.
  * @property {"labels" | "marks" | "verdicts"} [list] Where `edit` goes in the request.
  * @property {{version: number, content: any, added?: object}} [edit]
  * @property {string} [subject] Which label, mark or verdict of the item.
  * @property {any} [previous] The content that `edit` replaces.
  *
- * @typedef {Letter & {key: string, writer: string, shelved: boolean}} Posted
- * @typedef {{letter: Posted, version: number, stored: any}} Clash
- * @typedef {{letter: Posted, error: import("./api.js").ApiError}} Refusal
+ * @typedef {Change & {key: string, writer: string, isKept: boolean}} Queued
+ * @typedef {{change: Queued, version: number, stored: any}} Clash
+ * @typedef {{change: Queued, error: import("./api.js").ApiError}} Refusal
  *
  * @typedef {object} Listeners
  * @property {() => void} changed
  * @property {(path: string, reply: any) => void} saved With nothing more to send there.
- * @property {(letter: Letter, version: number, content: any) => void} rebased
+ * @property {(change: Change, version: number, content: any) => void} rebased
  */
 
 const MOST_IN_A_REQUEST = 100;
 const RETRY_MS = 2000;
 
 export class Outbox {
-  /** @type {Posted[]} */
-  letters;
+  /** @type {Queued[]} */
+  changes;
   /** @type {import("./api.js").ApiError | null} Why sending fails for now. */
   trouble = null;
   /** @type {Clash | Refusal | null} What the person must decide before anything more is sent. */
   question = null;
 
-  #shelf;
+  #storage;
   #send;
   #listeners;
   #writer = `${Date.now()}-${uuid()}`;
@@ -49,26 +49,26 @@ export class Outbox {
   #waiting = [];
 
   /**
-   * @param {import("./shelf.js").Shelf} shelf
+   * @param {import("./storage.js").BrowserStorage} storage
    * @param {(path: string, body: object) => Promise<any>} send
    * @param {Listeners} listeners
    */
-  constructor(shelf, send, listeners) {
-    [this.#shelf, this.#send, this.#listeners] = [shelf, send, listeners];
-    this.letters = shelf.all().map((letter) => ({ ...letter, shelved: true }));
+  constructor(storage, send, listeners) {
+    [this.#storage, this.#send, this.#listeners] = [storage, send, listeners];
+    this.changes = storage.all().map((change) => ({ ...change, isKept: true }));
   }
 
-  /** @param {Letter} letter */
-  post(letter) {
+  /** @param {Change} change */
+  post(change) {
     // Keys sort by page and then by count, so a clock that is set back can't reorder a page's own.
     const key = `${this.#writer}:${String(this.#count++).padStart(8, "0")}`;
-    this.letters.push(this.#shelve({ ...letter, key, writer: this.#writer }));
+    this.changes.push(this.#keep({ ...change, key, writer: this.#writer }));
     queueMicrotask(() => this.flush()); // What one key press changes goes in one request.
   }
 
   /** @param {string} path */
   holds(path) {
-    return this.letters.some((letter) => letter.path === path);
+    return this.changes.some((change) => change.path === path);
   }
 
   /** Resolves once the server has everything. */
@@ -84,13 +84,13 @@ export class Outbox {
     this.#listeners.changed();
     if (this.#sending) return;
     this.#sending = true;
-    while (this.letters.length && !this.question && (await this.#deliver(this.#batch()))) {
+    while (this.changes.length && !this.question && (await this.#sendBatch(this.#batch()))) {
       this.#listeners.changed();
     }
     this.#sending = false;
     this.#listeners.changed();
     if (this.trouble) this.#timer = setTimeout(() => this.flush(), RETRY_MS);
-    if (this.letters.length) return;
+    if (this.changes.length) return;
     this.#oneByOne = false;
     for (const resolve of this.#waiting.splice(0)) resolve();
   }
@@ -107,25 +107,25 @@ export class Outbox {
     this.flush();
   }
 
-  /** The first letters, as far as one page wrote them to one item; finishing it ends a request. */
+  /** The first changes, as far as one page wrote them to one item; finishing it ends a request. */
   #batch() {
-    const [first] = this.letters;
+    const [first] = this.changes;
     const batch = [];
-    for (const letter of this.letters.slice(0, this.#oneByOne ? 1 : MOST_IN_A_REQUEST)) {
-      if (letter.path !== first.path || letter.writer !== first.writer) break;
-      batch.push(letter);
-      if (letter.fields?.state) break;
+    for (const change of this.changes.slice(0, this.#oneByOne ? 1 : MOST_IN_A_REQUEST)) {
+      if (change.path !== first.path || change.writer !== first.writer) break;
+      batch.push(change);
+      if (change.fields?.state) break;
     }
     return batch;
   }
 
   /**
-   * @param {Posted[]} batch
+   * @param {Queued[]} batch
    * @returns {Promise<boolean>} Whether the server answered it, one way or the other.
    */
-  async #deliver(batch) {
+  async #sendBatch(batch) {
     const [{ path }] = batch;
-    const body = Object.assign({}, ...batch.map((letter) => letter.fields));
+    const body = Object.assign({}, ...batch.map((change) => change.fields));
     for (const { list, edit } of batch) if (list) (body[list] ??= []).push(edit);
     let reply;
     try {
@@ -142,32 +142,32 @@ export class Outbox {
   }
 
   /**
-   * @param {Posted[]} batch
+   * @param {Queued[]} batch
    * @param {import("./api.js").ApiError} error
    */
   #refused(batch, error) {
-    const taken = batch.filter((letter) => letter.writer !== this.#writer);
-    const dealtWith = taken.filter((letter) => !this.#shelf.get(letter.key));
+    const taken = batch.filter((change) => change.writer !== this.#writer);
+    const dealtWith = taken.filter((change) => !this.#storage.get(change.key));
     if (dealtWith.length)
       this.#drop(dealtWith); // By the page that wrote them.
     else if (error.clashes) this.#clashed(batch, error.clashes[0]);
     else if (batch.length > 1)
       this.#oneByOne = true; // To find the one at fault, and save the rest.
-    else if (batch[0].about) this.question = { letter: batch[0], error };
-    else this.#discard({ letter: batch[0], error });
+    else if (batch[0].about) this.question = { change: batch[0], error };
+    else this.#discard({ change: batch[0], error });
   }
 
   /**
-   * @param {Posted[]} batch
+   * @param {Queued[]} batch
    * @param {{edits: string, index: number, version: number, stored: any, yours: any}} clash
    */
   #clashed(batch, { edits, index, version, stored, yours }) {
-    const sent = batch.filter((letter) => letter.list === edits)[index];
+    const sent = batch.filter((change) => change.list === edits)[index];
     const chain = this.#chain(sent);
-    const clash = { letter: chain.at(-1), version, stored };
+    const clash = { change: chain.at(-1), version, stored };
     const agreed = JSON.stringify(stored) === JSON.stringify(yours);
     const addedAgain = chain[0].edit.added && chain[0].edit.version === 0 && !stored;
-    if (agreed) this.#settle(clash, clash.letter !== sent);
+    if (agreed) this.#settle(clash, clash.change !== sent);
     else if (addedAgain) this.#settle(clash, true);
     else this.question = clash;
   }
@@ -176,47 +176,48 @@ export class Outbox {
    * @param {Clash} clash
    * @param {boolean} keepMine
    */
-  #settle({ letter, version, stored }, keepMine) {
-    const chain = this.#chain(letter);
+  #settle({ change, version, stored }, keepMine) {
+    const chain = this.#chain(change);
     if (keepMine) {
       chain.forEach((link, n) => {
         link.edit.version = version + n;
-        this.#shelve(link);
+        this.#keep(link);
       });
-      this.#listeners.rebased(letter, version + chain.length, chain.at(-1).edit.content);
+      this.#listeners.rebased(change, version + chain.length, chain.at(-1).edit.content);
     } else {
       this.#drop(chain);
-      this.#listeners.rebased(letter, version, stored);
+      this.#listeners.rebased(change, version, stored);
     }
   }
 
   /** @param {Refusal} refusal */
-  #discard({ letter, error }) {
+  #discard({ change, error }) {
     const gone = error.status === 404;
-    const toTheItem = this.letters.filter(({ path }) => path === letter.path);
-    this.#drop(gone && letter.about ? toTheItem : this.#chain(letter));
-    if (gone) this.#listeners.saved(letter.path, { state: "gone" });
-    else if (letter.edit) this.#listeners.rebased(letter, letter.edit.version, letter.previous);
+    const toTheItem = this.changes.filter(({ path }) => path === change.path);
+    this.#drop(gone && change.about ? toTheItem : this.#chain(change));
+    if (gone) this.#listeners.saved(change.path, { state: "gone" });
+    else if (change.edit) this.#listeners.rebased(change, change.edit.version, change.previous);
   }
 
   /**
    * The edits that one page made to one subject, each building on the one before.
-   * @param {Posted} letter
+   * @param {Queued} change
    */
-  #chain(letter) {
-    if (!letter.edit) return [letter];
+  #chain(change) {
+    if (!change.edit) return [change];
     const parts = ["writer", "path", "subject"];
-    return this.letters.filter((other) => parts.every((part) => other[part] === letter[part]));
+    return this.changes.filter((other) => parts.every((part) => other[part] === change[part]));
   }
 
-  /** @param {Omit<Posted, "shelved">} letter */
-  #shelve(letter) {
-    return Object.assign(letter, { shelved: !letter.about || this.#shelf.put(letter.key, letter) });
+  /** @param {Omit<Queued, "isKept">} change */
+  #keep(change) {
+    const isKept = !change.about || this.#storage.put(change.key, change);
+    return Object.assign(change, { isKept });
   }
 
-  /** @param {Posted[]} letters */
-  #drop(letters) {
-    for (const { key } of letters) this.#shelf.remove(key);
-    this.letters = this.letters.filter((letter) => !letters.includes(letter));
+  /** @param {Queued[]} changes */
+  #drop(changes) {
+    for (const { key } of changes) this.#storage.remove(key);
+    this.changes = this.changes.filter((change) => !changes.includes(change));
   }
 }

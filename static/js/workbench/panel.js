@@ -9,7 +9,7 @@ export class Panel {
   /** @type {(() => void) | null} Saves what was typed, to the entry that it was typed for. */
   #saveNote = null;
   #timer = 0;
-  #sheet = null;
+  #item = null;
   #entry = null;
 
   /** @param {() => void} noted */
@@ -24,12 +24,12 @@ export class Panel {
     };
     this.#note.oninput = () => {
       // No database takes a NUL or half a character.
-      const [sheet, entry, note] = [
-        this.#sheet,
+      const [item, entry, note] = [
+        this.#item,
         this.#entry,
         this.#note.value.toWellFormed().replaceAll("\0", ""),
       ];
-      this.#saveNote = () => sheet.amend(entry, { note });
+      this.#saveNote = () => item.amend(entry, { note });
       clearTimeout(this.#timer);
       this.#timer = setTimeout(save, NOTE_PAUSE_MS);
     };
@@ -43,25 +43,25 @@ export class Panel {
     addEventListener("pagehide", save);
   }
 
-  /** @param {import("./sheet.js").Sheet} sheet */
-  draw(sheet) {
-    const entry = sheet.current;
+  /** @param {import("./item.js").Item} item */
+  draw(item) {
+    const entry = item.current;
     if (entry !== this.#entry) this.#note.blur();
-    [this.#sheet, this.#entry] = [sheet, entry];
+    [this.#item, this.#entry] = [item, entry];
     byId("questions").hidden = !entry;
     byId("nothing-asked").hidden = Boolean(entry);
     if (!entry) return;
-    const peers = sheet.entries.filter(({ isMark }) => isMark === entry.isMark);
+    const peers = item.entries.filter(({ isMark }) => isMark === entry.isMark);
     const noun = entry.isMark ? "Mark" : entry.isAdded ? "Added entity" : "Entity";
     write("position", `${noun} ${peers.indexOf(entry) + 1} of ${peers.length}`);
-    write("entity", sheet.summary.slice(entry.words));
+    write("entity", item.summary.slice(entry.words));
     drawChoices(entry);
-    drawDetails(sheet, entry);
+    drawDetails(item, entry);
     if (document.activeElement !== this.#note) this.#note.value = entry.details.note;
   }
 }
 
-/** @param {import("./sheet.js").Entry} entry */
+/** @param {import("./item.js").Entry} entry */
 function drawChoices({ chosen, content, pendingOrigin, suggestion, isMark, isOwn }) {
   const { status, origin, usage, labels } = chosen;
   const pressed = [status, origin, usage, labels?.at(-1)];
@@ -79,8 +79,8 @@ function drawChoices({ chosen, content, pendingOrigin, suggestion, isMark, isOwn
 }
 
 /**
- * @param {import("./sheet.js").Sheet} sheet
- * @param {import("./sheet.js").Entry} entry
+ * @param {import("./item.js").Item} item
+ * @param {import("./item.js").Entry} entry
  */
 function drawDetails({ source, summary }, { details, span }) {
   const line = (field, title, words) =>

@@ -1,9 +1,9 @@
 /** Checkboxes that this browser remembers. */
 import { byId } from "./dom.js";
 import { settings } from "./scheme.js";
-import { Shelf } from "./shelf.js";
+import { BrowserStorage } from "./storage.js";
 
-const shelf = new Shelf(`${settings.storageKey}:preference:`);
+const storage = new BrowserStorage(`${settings.storageKey}:preference:`);
 
 /**
  * @param {string} id The checkbox's; the page gives its default.
@@ -11,7 +11,7 @@ const shelf = new Shelf(`${settings.storageKey}:preference:`);
  */
 export function preference(id) {
   const box = byId(id);
-  box.checked = shelf.get(id) ?? box.defaultChecked;
-  box.addEventListener("change", () => shelf.put(id, box.checked));
+  box.checked = storage.get(id) ?? box.defaultChecked;
+  box.addEventListener("change", () => storage.put(id, box.checked));
   return () => box.checked;
 }

@@ -3,7 +3,7 @@ import { request } from "./api.js";
 import { byId, element, write } from "./dom.js";
 import { Outbox } from "./outbox.js";
 import { inWords, settings } from "./scheme.js";
-import { Shelf } from "./shelf.js";
+import { BrowserStorage } from "./storage.js";
 
 /**
  * @param {string} name One for each role, so that losing one role holds up no work in another.
@@ -11,7 +11,7 @@ import { Shelf } from "./shelf.js";
  */
 export function openOutbox(name, listeners) {
   const outbox = new Outbox(
-    new Shelf(`${settings.storageKey}:${name}:`),
+    new BrowserStorage(`${settings.storageKey}:${name}:`),
     (path, body) => request("PATCH", path, body),
     { ...listeners, changed: () => draw(outbox) },
   );
@@ -24,7 +24,7 @@ export function openOutbox(name, listeners) {
   byId("question").onclose = () => draw(outbox); // By a phone's Back button.
   addEventListener("online", () => outbox.flush());
   addEventListener("beforeunload", (event) => {
-    if (outbox.letters.some((letter) => !letter.shelved)) event.preventDefault();
+    if (outbox.changes.some((change) => !change.isKept)) event.preventDefault();
   });
   return outbox;
 }
@@ -40,12 +40,12 @@ export function advice(error) {
   return ["Your sign-in has ended. ", signIn, ` as ${settings.username}.`];
 }
 
-/** @type {(letter: import("./outbox.js").Letter) => string} */
+/** @type {(change: import("./outbox.js").Change) => string} */
 const described = ({ about, edit }) => (edit ? `${about}: ${inWords(edit.content)}` : about);
 
 /** @param {Outbox} outbox */
-function draw({ letters, trouble, question }) {
-  const unsaved = letters.filter((letter) => letter.about);
+function draw({ changes, trouble, question }) {
+  const unsaved = changes.filter((change) => change.about);
   const stuck = unsaved.length > 0 && Boolean(trouble || question);
   const count = `${unsaved.length} unsaved ${unsaved.length === 1 ? "change" : "changes"}`;
   write("save-status", stuck ? count : unsaved.length ? "Saving…" : "All saved");
@@ -58,13 +58,13 @@ function draw({ letters, trouble, question }) {
 
 /**
  * @param {import("./api.js").ApiError} trouble
- * @param {import("./outbox.js").Posted[]} unsaved
+ * @param {import("./outbox.js").Queued[]} unsaved
  */
 function drawTrouble(trouble, unsaved) {
   const cause = element("span", {}, ...advice(trouble));
   if (cause.textContent !== byId("trouble-cause").textContent)
     byId("trouble-cause").replaceChildren(cause);
-  const safe = unsaved.every((letter) => letter.shelved)
+  const safe = unsaved.every((change) => change.isKept)
     ? "Not saved yet, but kept in this browser until it can be sent"
     : "Not saved yet, and this browser can't keep it, so leave this page open";
   write("trouble-unsaved", unsaved.length ? `${safe}: ${unsaved.map(described).join("; ")}.` : "");
@@ -72,22 +72,22 @@ function drawTrouble(trouble, unsaved) {
 
 /** @param {import("./outbox.js").Clash | import("./outbox.js").Refusal} question */
 function drawQuestion(question) {
-  const { letter, error, stored } = question;
+  const { change, error, stored } = question;
   write("question-title", error ? "This could not be saved" : "This was changed somewhere else");
   write(
     "question-cause",
     error?.message ??
-      `${letter.about} has a newer answer than this page knew of. Which one stands?`,
+      `${change.about} has a newer answer than this page knew of. Which one stands?`,
   );
-  write("question-mine", described(letter) + details(letter.edit?.content));
-  write("question-stored", error ? "" : `${letter.about}: ${inWords(stored)}${details(stored)}`);
+  write("question-mine", described(change) + details(change.edit?.content));
+  write("question-stored", error ? "" : `${change.about}: ${inWords(stored)}${details(stored)}`);
   byId("question-stored").parentElement.hidden = Boolean(error);
   write("keep-mine", error ? "Try again" : "Keep this page's");
   write("drop-mine", error ? "Discard it" : "Keep the saved one");
   if (!byId("question").open) byId("question").showModal();
 }
 
-/** @param {import("./sheet.js").Content | null | undefined} content */
+/** @param {import("./item.js").Content | null | undefined} content */
 function details(content) {
   const { note, evidence, correction } = content ?? {};
   const parts = [

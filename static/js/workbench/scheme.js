@@ -19,7 +19,7 @@ export const settings = JSON.parse(byId("settings").textContent);
 
 /**
  * The values that say it all: a hallucination's usage goes without saying.
- * @param {import("./sheet.js").Content} content
+ * @param {import("./item.js").Content} content
  * @returns {string[]}
  */
 function values({ labels, status, origin, usage }) {
@@ -28,7 +28,7 @@ function values({ labels, status, origin, usage }) {
   return origin in settings.impliedUsage ? [origin] : [origin, usage];
 }
 
-/** @type {(content: import("./sheet.js").Content | null) => string} */
+/** @type {(content: import("./item.js").Content | null) => string} */
 export const inWords = (content) =>
   content
     ? values(content)
@@ -36,13 +36,13 @@ export const inWords = (content) =>
         .join(", ")
     : "No answer";
 
-/** @type {(content: import("./sheet.js").Content) => string} */
+/** @type {(content: import("./item.js").Content) => string} */
 export const tagOf = (content) =>
   values(content)
     .map((value) => settings.values[value].tag)
     .join("");
 
-/** @type {(content: import("./sheet.js").Content) => HTMLElement[]} */
+/** @type {(content: import("./item.js").Content) => HTMLElement[]} */
 export const badges = (content) =>
   values(content).map((value) =>
     element("span", { class: `badge ${value}` }, settings.values[value].title),

@@ -25,22 +25,22 @@ export function selectedSpan(container, text) {
 
 /**
  * Gives `use` the words selected in the summary or, for those with no mouse, asks for them.
- * @param {import("./sheet.js").Sheet} sheet
+ * @param {import("./item.js").Item} item
  * @param {{title: string, initial?: string}} prompt
  * @param {(span: import("./text.js").Span) => void} use
  */
-export function withSummaryWords(sheet, { title, initial = "" }, use) {
-  const selected = selectedSpan(byId("summary"), sheet.summary);
+export function withSummaryWords(item, { title, initial = "" }, use) {
+  const selected = selectedSpan(byId("summary"), item.summary);
   endSelection();
   if (selected) return use(selected);
   write("words-title", title);
-  write("words-summary", sheet.summary.string);
+  write("words-summary", item.summary.string);
   write("words-error", "");
   byId("words").value = initial;
   byId("words-form").onsubmit = (event) => {
     event.preventDefault();
-    const distance = (span) => Math.abs(span.start - (sheet.current?.span.start ?? 0));
-    const [nearest] = sheet.summary
+    const distance = (span) => Math.abs(span.start - (item.current?.span.start ?? 0));
+    const [nearest] = item.summary
       .find(byId("words").value)
       .sort((a, b) => distance(a) - distance(b));
     if (!nearest) return write("words-error", "The summary doesn't have these words.");

@@ -64,7 +64,7 @@ export class SourceView {
   }
 
   /**
-   * @param {import("./sheet.js").Sheet} sheet
+   * @param {import("./item.js").Item} item
    * @param {Place[] | undefined} evidence For its current entry; undefined until it has come.
    */
   draw({ source, current }, evidence) {
@@ -157,8 +157,8 @@ export class SourceView {
     paragraph.node.className = highlights.some(({ style }) => style.endsWith("shown"))
       ? "in-view"
       : "";
-    const nodes = cut(paragraph.span, highlights).map(({ under, ...piece }) => {
-      const text = this.#text.slice(piece);
+    const nodes = cut(paragraph.span, highlights).map(({ under, ...segment }) => {
+      const text = this.#text.slice(segment);
       return under.length
         ? element("mark", { class: under.map(({ style }) => style).join(" ") }, text)
         : text;

@@ -3,54 +3,54 @@ import { byId, element, reveal } from "./dom.js";
 import { inWords, tagOf } from "./scheme.js";
 import { cut, spanName } from "./text.js";
 
-/** @typedef {import("./sheet.js").Entry} Entry */
+/** @typedef {import("./item.js").Entry} Entry */
 
 const TAGS = { disputed: "≠", agreed: "=" };
 const WHY_DIMMED = "Not about the source: a remark on the summary itself, or markup";
 
 export class SummaryView {
   #root = byId("summary");
-  #sheet = null;
+  #item = null;
   #layout = "";
   #revealed = null;
   /** @type {{node: HTMLElement, entity?: Entry, marks: Entry[], here: Entry[], isLast: boolean}[]} */
-  #pieces = [];
+  #segments = [];
 
   /** @param {(entry: Entry) => void} choose */
   constructor(choose) {
     this.#root.onclick = ({ target }) => {
-      const piece = this.#pieces.find(({ node }) => node === target);
-      if (!piece || !getSelection().isCollapsed) return;
+      const segment = this.#segments.find(({ node }) => node === target);
+      if (!segment || !getSelection().isCollapsed) return;
       document.activeElement.blur(); // The arrow keys are the keyboard's way from chip to chip.
-      choose(piece.entity ?? piece.marks[0]);
+      choose(segment.entity ?? segment.marks[0]);
     };
   }
 
-  /** @param {import("./sheet.js").Sheet} sheet */
-  draw(sheet) {
-    const { entries, current } = sheet;
+  /** @param {import("./item.js").Item} item */
+  draw(item) {
+    const { entries, current } = item;
     const layout = entries.map((entry) => `${entry.subject}@${spanName(entry.words)}`).join();
-    if (sheet !== this.#sheet || layout !== this.#layout) this.#build(sheet);
-    [this.#sheet, this.#layout] = [sheet, layout];
-    for (const piece of this.#pieces) paint(piece, sheet);
+    if (item !== this.#item || layout !== this.#layout) this.#build(item);
+    [this.#item, this.#layout] = [item, layout];
+    for (const segment of this.#segments) paint(segment, item);
     byId("marks")?.replaceChildren(
-      ...entries.flatMap((e, n) => (e.isMark ? markButton(sheet, e, n) : [])),
+      ...entries.flatMap((e, n) => (e.isMark ? markButton(item, e, n) : [])),
     );
     const chip = this.#root.querySelector(".current, .current-mark");
     if (chip && current !== this.#revealed) reveal(this.#root.parentElement, chip);
     this.#revealed = current;
   }
 
-  /** @param {import("./sheet.js").Sheet} sheet */
+  /** @param {import("./item.js").Item} item */
   #build({ summary, entries, unasked, dimmed }) {
     const spans = [...entries.map((entry) => ({ ...entry.words, entry })), ...unasked, ...dimmed];
-    this.#pieces = [];
-    const nodes = cut({ start: 0, end: summary.length }, spans).map((piece) => {
-      const text = summary.slice(piece);
-      const here = piece.under.filter(({ entry }) => entry).map(({ entry }) => entry);
+    this.#segments = [];
+    const nodes = cut({ start: 0, end: summary.length }, spans).map((segment) => {
+      const text = summary.slice(segment);
+      const here = segment.under.filter(({ entry }) => entry).map(({ entry }) => entry);
       if (!here.length) {
-        if (!piece.under.length) return text;
-        return piece.under.some((span) => unasked.includes(span))
+        if (!segment.under.length) return text;
+        return segment.under.some((span) => unasked.includes(span))
           ? element("span", { class: "unasked", title: "Not asked about" }, text)
           : element("span", { class: "dimmed", title: WHY_DIMMED }, text);
       }
@@ -59,7 +59,7 @@ export class SummaryView {
       // With a `tabindex`, Chromium would drop a selection that starts on the chip and ends past it.
       const node = element("span", entity ? { role: "button" } : {}, text);
       const marks = here.filter((entry) => entry.isMark);
-      this.#pieces.push({ node, entity, marks, here, isLast: entity?.words.end === piece.end });
+      this.#segments.push({ node, entity, marks, here, isLast: entity?.words.end === segment.end });
       return node;
     });
     this.#root.replaceChildren(...nodes);
@@ -70,8 +70,8 @@ export class SummaryView {
 const size = ({ words }) => words.end - words.start;
 
 /**
- * @param {{node: HTMLElement, entity?: Entry, marks: Entry[], here: Entry[], isLast: boolean}} piece
- * @param {import("./sheet.js").Sheet} sheet
+ * @param {{node: HTMLElement, entity?: Entry, marks: Entry[], here: Entry[], isLast: boolean}} segment
+ * @param {import("./item.js").Item} item
  */
 function paint({ node, entity, marks, here, isLast }, { current, summary }) {
   const content = entity?.content;
@@ -94,13 +94,13 @@ function set(node, name, value) {
   if (node.getAttribute(name) !== value) node.setAttribute(name, value);
 }
 
-/** @type {(sheet: import("./sheet.js").Sheet, mark: Entry, index: number) => HTMLElement} */
-function markButton(sheet, mark, index) {
+/** @type {(item: import("./item.js").Item, mark: Entry, index: number) => HTMLElement} */
+function markButton(item, mark, index) {
   const attributes = { class: "small mark", "data-command": "choose", "data-value": index };
   return element(
     "button",
-    { ...attributes, "aria-pressed": mark === sheet.current },
-    element("span", { class: "marked" }, sheet.summary.slice(mark.span)),
+    { ...attributes, "aria-pressed": mark === item.current },
+    element("span", { class: "marked" }, item.summary.slice(mark.span)),
     element("span", { class: "muted" }, inWords(mark.content)),
   );
 }

@@ -112,8 +112,8 @@ export function cut(whole, spans) {
   const inside = edges.filter((edge) => whole.start < edge && edge < whole.end);
   const cuts = [...new Set([whole.start, ...inside, whole.end])].sort((a, b) => a - b);
   return cuts.slice(1).map((end, n) => {
-    const piece = { start: cuts[n], end };
-    return { ...piece, under: spans.filter((span) => overlap(span, piece)) };
+    const segment = { start: cuts[n], end };
+    return { ...segment, under: spans.filter((span) => overlap(span, segment)) };
   });
 }
 

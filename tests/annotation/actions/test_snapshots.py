@@ -12,7 +12,7 @@ from annotation.actions.samples import draw_sample
 from annotation.actions.snapshots import take_snapshot
 from annotation.agreement.detectors import Detector, Direction
 from annotation.errors import Conflict
-from annotation.models import Entity, Label, Mark, Reading, Study, Verdict
+from annotation.models import Entity, Label, Mark, Study, TextReview, Verdict
 from annotation.queries.reporting.report import ReportOptions, study_report
 from annotation.queries.snapshots import named_snapshot
 from annotation.sampling.plan import Design, Plan
@@ -39,7 +39,7 @@ def worked(study, cast):
     work.labels.create(entity=missed, origin="exact", usage="correct")
     Verdict.objects.create(entity=missed, origin="exact", usage="correct", adjudicator=cast.admin)
     Mark.objects.create(summary=item.summary, annotator=cast.a3, start=0, end=5, labels=["Benign"])
-    Reading.objects.create(summary=item.summary, annotator=cast.a3)
+    TextReview.objects.create(summary=item.summary, annotator=cast.a3)
     declare_detector(study, Detector("judge", Direction.HALLUCINATED, 0.7))
     study.guidelines = "Ask *first*."
     study.save()

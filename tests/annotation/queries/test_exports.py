@@ -21,10 +21,10 @@ from annotation.models import (
     Job,
     Label,
     Mark,
-    Reading,
     Sample,
     Selection,
     Study,
+    TextReview,
     User,
     Verdict,
 )
@@ -91,7 +91,7 @@ def full(study, cast):
         entity=added, adjudicator=cast.adjudicator, status="not_entity", note="No.", outdated=True
     )
     Mark.objects.create(summary=first, annotator=cast.a1, start=0, end=7, labels=["Benign"])
-    Reading.objects.create(summary=first, annotator=cast.a1)
+    TextReview.objects.create(summary=first, annotator=cast.a1)
     unfinished = add_item(study, 3, add_summary(study, metadata={"judge": 0.1, "big": 2**70}))
     finish(unfinished, cast.a1, *RIGHT)
     Assignment.objects.filter(pk=finish(unfinished, cast.a2, *RIGHT).pk).update(state="held")
@@ -112,7 +112,7 @@ def contents(study):
         "Item": "study",
         "Job": "run__study",
         "Assignment": "item__study",
-        **dict.fromkeys(["Entity", "Selection", "Mark", "Reading"], "summary__study"),
+        **dict.fromkeys(["Entity", "Selection", "Mark", "TextReview"], "summary__study"),
         **dict.fromkeys(["Label", "Verdict"], "entity__summary__study"),
     }
     links = {"annotator": "username", "adjudicator": "username", "document": "key"}
@@ -256,7 +256,7 @@ class TestFaithBench:
             "whole text",
             "all entities",
         ]
-        Reading.objects.all().delete()
+        TextReview.objects.all().delete()
         found = exported_samples(full)[0]
         assert found["metadata"]["reviewed"] == "some entities"
         assert ["Benign"] not in [one["label"] for one in found["annotations"]]
@@ -281,7 +281,9 @@ class TestFaithBench:
 
     def test_the_ids_in_a_batch_are_assumed_to_have_read_all_of_it(self, study, batches, tmp_path):
         import_files(study, [write_batch(tmp_path / "a.json", *batches[0])])
-        readings = Reading.objects.values_list("summary__system", "annotator__username", "assumed")
+        readings = TextReview.objects.values_list(
+            "summary__system", "annotator__username", "assumed"
+        )
         assert set(readings) == {(s, name, True) for s in ("bart", "t5") for name in "pq"}
 
     def test_the_readmes_spellings_are_read(self, study, tmp_path):
@@ -295,7 +297,7 @@ class TestFaithBench:
         import_into("copy", [path])
         copy = Study.objects.get(slug="copy")
         assert exported_samples(copy) == exported_samples(full)
-        assert Reading.objects.filter(summary__study=copy).count() == 1
+        assert TextReview.objects.filter(summary__study=copy).count() == 1
 
     def test_an_imported_sample_can_be_annotated_again(self, study, cast, batches, tmp_path):
         import_files(study, [write_batch(tmp_path / "a.json", batches[0][0])])

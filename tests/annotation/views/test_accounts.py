@@ -61,7 +61,7 @@ def test_refused_form_does_not_spend_the_link(study, cast):
     assert sign_up(secret, "newcomer").status_code == 302
 
 
-def test_member_who_opens_a_shared_link_again_takes_no_place(study, cast):
+def test_member_who_opens_a_shared_link_again_spends_no_use(study, cast):
     secret = invitations.invite(study, Role.ANNOTATOR)
     post(cast.a1, f"/join/{secret}/")
     post(cast.researcher, f"/join/{secret}/")

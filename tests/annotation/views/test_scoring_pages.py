@@ -45,7 +45,7 @@ def page(cast, item, path):
     ],
 )
 def test_a_page_dims_what_is_not_about_the_source_and_changes_no_word(cast, item, path):
-    shown = re.findall(r'(?s)<p class="reading">(.*?)</p>', page(cast, item, path))[-1]
+    shown = re.findall(r'(?s)<p class="passage">(.*?)</p>', page(cast, item, path))[-1]
     dimmed = "".join(re.findall(r'(?s)<span class="dimmed"[^>]*>(.*?)</span>', shown))
     escaped = "&lt;think&gt;Keep it short.&lt;/think&gt;"
     assert dimmed.strip() == escaped
@@ -64,10 +64,10 @@ def test_the_api_gives_support_and_notices(cast, item):
     (imported,) = researcher.call("get", f"runs/1/documents/{item.summary.document_id}/")[
         "imported"
     ]
-    docket = Adjudicator(cast.adjudicator).docket(item)
+    review = Adjudicator(cast.adjudicator).review(item)
 
-    assert listed["scores"]["support"] == imported["support"] == docket["support"] == 0.37
-    assert {e["support"] for row in (listed, imported, docket) for e in row["entities"]} == {0.73}
+    assert listed["scores"]["support"] == imported["support"] == review["support"] == 0.37
+    assert {e["support"] for row in (listed, imported, review) for e in row["entities"]} == {0.73}
     assert listed["notices"] == imported["notices"] == ["Mind this."]
 
 

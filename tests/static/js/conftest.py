@@ -34,14 +34,14 @@ def server(transactional_db, threaded_server):
 
 
 @pytest.fixture
-def open_desk(server, open_page):
-    """`open_desk(user, "label")`: that page, once it has its first item and asks for no more."""
+def open_editor(server, open_page):
+    """`open_editor(user, "label")`: that page, once it has its first item and asks for no more."""
 
-    def open_desk(user, tab="label", site=server, **options):
+    def open_editor(user, tab="label", site=server, **options):
         page = open_page(site, user, **options)
         page.goto(f"/studies/ferries/{tab}/")
         has_work(page)
         wait_until_quiet(page)
         return page
 
-    return open_desk
+    return open_editor

@@ -28,10 +28,10 @@ def verdicts(page):
     return list(Verdict.objects.order_by("entity").values_list("entity__text", "origin", "note"))
 
 
-def test_support_is_shown_only_where_it_was_scored(cast, items, open_desk):
+def test_support_is_shown_only_where_it_was_scored(cast, items, open_editor):
     Summary.objects.filter(item=items[0]).update(support=0.4)
     items[0].summary.entities.update(support=0)
-    page = open_desk(cast.adjudicator, "adjudicate")
+    page = open_editor(cast.adjudicator, "adjudicate")
     expect(page.locator("#support")).to_contain_text("0.00 for this sentence, 0.40 for the summary")
 
     page.locator("#disputes strong").nth(2).click()
@@ -40,11 +40,11 @@ def test_support_is_shown_only_where_it_was_scored(cast, items, open_desk):
     expect(page.locator(".dimmed-legend")).to_be_hidden()
 
 
-def test_adjudicator_walks_down_the_list_by_keyboard(cast, items, open_desk):
+def test_adjudicator_walks_down_the_list_by_keyboard(cast, items, open_editor):
     Label.objects.filter(origin="variation").update(
         note="Near 40.", evidence_start=37, evidence_end=39
     )
-    page = open_desk(cast.adjudicator, "adjudicate")
+    page = open_editor(cast.adjudicator, "adjudicate")
     expect(page.locator("#disputes strong")).to_have_text(["50", "Oslo", "50", "Oslo"])
     expect(page.locator(".given").nth(1)).to_contain_text("Near 40.")
     expect(page.locator("#place")).to_contain_text("Evidence from a2")
@@ -70,8 +70,8 @@ def test_adjudicator_walks_down_the_list_by_keyboard(cast, items, open_desk):
     assert len(verdicts(page)) == 3
 
 
-def test_filters_hidden_names_and_majorities(cast, items, open_desk):
-    page = open_desk(cast.adjudicator, "adjudicate")
+def test_filters_hidden_names_and_majorities(cast, items, open_editor):
+    page = open_editor(cast.adjudicator, "adjudicate")
 
     listing = hold_back(page, r"/disputes/\?")
     page.get_by_label("Hide names").check()
@@ -90,12 +90,12 @@ def test_filters_hidden_names_and_majorities(cast, items, open_desk):
     assert_accessible(page)
 
 
-def test_link_leads_to_a_flagged_verdict_which_the_same_answer_confirms(cast, items, open_desk):
+def test_link_leads_to_a_flagged_verdict_which_the_same_answer_confirms(cast, items, open_editor):
     Adjudicator(cast.adjudicator).rule(items[1], "Bergen", "exact correct")
     a3 = Annotator(cast.a3)
-    sheet = a3.reload({"id": items[1].assignments.get(annotator=cast.a3).pk})
-    a3.label(sheet, "unsure", version=1, entity=1)
-    page = open_desk(cast.adjudicator, "adjudicate")
+    view = a3.reload({"id": items[1].assignments.get(annotator=cast.a3).pk})
+    a3.label(view, "unsure", version=1, entity=1)
+    page = open_editor(cast.adjudicator, "adjudicate")
 
     page.goto(f"{page.url}&item={items[1].pk}&entity={Verdict.objects.get().entity_id}")
     expect(page.locator("#outdated")).to_be_visible()
@@ -108,7 +108,7 @@ def test_link_leads_to_a_flagged_verdict_which_the_same_answer_confirms(cast, it
     assert Verdict.objects.values_list("outdated", "version").get() == (False, 2)
 
 
-def test_markup_stays_text_everywhere(study, cast, open_desk):
+def test_markup_stays_text_everywhere(study, cast, open_editor):
     markup = "<img src=x onerror=alert(1)></script><i>x</i>"
     change_study(study, guidelines=markup)
     add_item(study, 1, add_summary(study, f"To {markup}", [markup], source=f"From {markup}"))
@@ -119,7 +119,7 @@ def test_markup_stays_text_everywhere(study, cast, open_desk):
             expect(page.locator(place)).to_contain_text(markup)
         assert page.locator("main :is(img, i)").count() == 0
 
-    page = open_desk(author)
+    page = open_editor(author)
     assert_only_text("#summary", "#source", "#entity", "#guidelines")
     page.locator("#note").fill(markup)
     press(page, "Enter")

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotation.actions.studies import change_study
-from annotation.models import Assignment, Entity, Label, Mark, PracticeResult, Reading, Role
+from annotation.models import Assignment, Entity, Label, Mark, PracticeResult, Role, TextReview
 from tests.support.annotator import Annotator
 from tests.support.browser import assert_accessible, wait_until_quiet
 from tests.support.cast import SOURCE, SUMMARY, add_item, add_summary, join
@@ -28,9 +28,9 @@ pytestmark = pytest.mark.browser
 OFFSETS = Path(__file__).parents[2] / "cases/offsets.jsonl"
 
 
-def test_keyboard_alone_labels_notes_undoes_skips_and_goes_back(study, cast, open_desk):
+def test_keyboard_alone_labels_notes_undoes_skips_and_goes_back(study, cast, open_editor):
     items = [add_item(study), add_item(study), add_item(study)]
-    page = open_desk(cast.a1)
+    page = open_editor(cast.a1)
     expect(page.locator("#progress-text")).to_have_text("0 done · 3 left")
     assert_accessible(page)
 
@@ -69,10 +69,10 @@ def test_keyboard_alone_labels_notes_undoes_skips_and_goes_back(study, cast, ope
     assert sorted(states) == ["done", "held", "skipped"]
 
 
-def test_no_key_answers_while_an_earlier_item_loads(study, cast, open_desk):
+def test_no_key_answers_while_an_earlier_item_loads(study, cast, open_editor):
     for _ in range(2):
         add_item(study)
-    page = open_desk(cast.a1)
+    page = open_editor(cast.a1)
     label_item(page)
     wait_until_saved(page)
     page.reload()
@@ -88,13 +88,13 @@ def test_no_key_answers_while_an_earlier_item_loads(study, cast, open_desk):
     assert not Label.objects.filter(origin="hallucination").exists()
 
 
-def test_slow_replies_lose_no_step_back_and_repeat_no_row(study, cast, open_desk):
+def test_slow_replies_lose_no_step_back_and_repeat_no_row(study, cast, open_editor):
     for _ in range(3):
         add_item(study)
     a1 = Annotator(cast.a1)
     a1.save(a1.next(), state="skipped")
     a1.finish(a1.next())
-    page = open_desk(cast.a1)
+    page = open_editor(cast.a1)
 
     listing = hold_back(page, r"/assignments/\?page=1$")
     press(page, "[", "[")
@@ -112,10 +112,10 @@ def test_slow_replies_lose_no_step_back_and_repeat_no_row(study, cast, open_desk
     assert page.locator("#earlier-list li").count() == 2
 
 
-def test_item_taken_up_again_does_not_come_back_as_the_next(study, cast, open_desk):
+def test_item_taken_up_again_does_not_come_back_as_the_next(study, cast, open_editor):
     for _ in range(3):
         add_item(study)
-    page = open_desk(cast.a1)
+    page = open_editor(cast.a1)
     label_item(page)
     wait_until_quiet(page)
     add_item(study)
@@ -137,9 +137,9 @@ def test_item_taken_up_again_does_not_come_back_as_the_next(study, cast, open_de
     assert Assignment.objects.filter(state="done").count() == 4
 
 
-def test_note_evidence_and_boundary_without_an_answer_outlive_a_reload(study, cast, open_desk):
+def test_note_evidence_and_boundary_without_an_answer_outlive_a_reload(study, cast, open_editor):
     add_item(study)
-    page = open_desk(cast.a1)
+    page = open_editor(cast.a1)
     drag_over(page, "#source", "40 passengers")
     drag_over(page, "#summary", "50 people")
     press(page, "b", "n")
@@ -161,9 +161,9 @@ def test_note_evidence_and_boundary_without_an_answer_outlive_a_reload(study, ca
     assert page.evaluate("localStorage.length") == 0
 
 
-def test_help_guidelines_and_history_are_one_key_away(study, cast, open_desk):
+def test_help_guidelines_and_history_are_one_key_away(study, cast, open_editor):
     add_item(study, summary=add_summary(study, "A ferry sailed.", entities=()))
-    page = open_desk(cast.a1)
+    page = open_editor(cast.a1)
     label_item(page)
     assert not has_work(page)
     wait_until_saved(page)
@@ -176,10 +176,10 @@ def test_help_guidelines_and_history_are_one_key_away(study, cast, open_desk):
         expect(page.locator("dialog[open]")).to_have_count(0)
 
 
-def test_with_suggestions_a_correct_exact_match_takes_one_key(study, cast, open_desk):
+def test_with_suggestions_a_correct_exact_match_takes_one_key(study, cast, open_editor):
     change_study(study, suggests_exact=True)
     add_item(study)
-    page = open_desk(cast.a1)
+    page = open_editor(cast.a1)
 
     press(page, "c")
     expect(page.locator("#entity")).to_have_text("50")
@@ -200,9 +200,9 @@ def test_with_suggestions_a_correct_exact_match_takes_one_key(study, cast, open_
     }
 
 
-def test_touch_alone_labels_on_a_tablet(study, cast, open_desk):
+def test_touch_alone_labels_on_a_tablet(study, cast, open_editor):
     add_item(study, summary=add_summary(study, SUMMARY + " It was calm all the way." * 12))
-    page = open_desk(cast.a1, has_touch=True, viewport={"width": 820, "height": 900})
+    page = open_editor(cast.a1, has_touch=True, viewport={"width": 820, "height": 900})
     for whole in ("#summary", "#finish"):
         expect(page.locator(whole)).to_be_in_viewport(ratio=1)
 
@@ -216,11 +216,11 @@ def test_touch_alone_labels_on_a_tablet(study, cast, open_desk):
     assert_accessible(page)
 
 
-def test_mouse_selection_gives_the_right_offsets_on_every_awkward_text(study, cast, open_desk):
+def test_mouse_selection_gives_the_right_offsets_on_every_awkward_text(study, cast, open_editor):
     cases = {row["summary"]: row for row in map(json.loads, OFFSETS.read_text().splitlines())}
     for text in cases:
         add_item(study, summary=add_summary(study, text, entities=(), source=text))
-    page = open_desk(cast.a1)
+    page = open_editor(cast.a1)
 
     while has_work(page):
         for entity in cases[page.locator("#summary").text_content()]["entities"]:
@@ -240,10 +240,10 @@ def test_mouse_selection_gives_the_right_offsets_on_every_awkward_text(study, ca
     }
 
 
-def test_a_passage_is_dimmed_and_words_in_and_after_it_can_be_selected(study, cast, open_desk):
+def test_a_passage_is_dimmed_and_words_in_and_after_it_can_be_selected(study, cast, open_editor):
     text = "<think>Say 🚢 Rome.</think>\nA ferry reached Oslo."
     add_item(study, summary=add_summary(study, text, entities=()))
-    page = open_desk(cast.a1)
+    page = open_editor(cast.a1)
     expect(page.locator("#summary .dimmed")).to_have_text("<think>Say 🚢 Rome.</think>")
     expect(page.locator(".dimmed-legend")).to_be_visible()
     assert_accessible(page)
@@ -279,9 +279,9 @@ def test_evidence_that_arrives_in_mid_selection_does_not_move_it(study, cast, se
     assert SOURCE[label.evidence_start : label.evidence_end] == "40 passengers"
 
 
-def test_boundaries_and_missed_entities_need_no_mouse(study, cast, open_desk):
+def test_boundaries_and_missed_entities_need_no_mouse(study, cast, open_editor):
     add_item(study)
-    page = open_desk(cast.a1)
+    page = open_editor(cast.a1)
 
     for key, words, keys in (("b", "50 people", "4"), ("a", "ferry", "1c"), ("a", "took", "u")):
         press(page, key)
@@ -300,14 +300,14 @@ def test_boundaries_and_missed_entities_need_no_mouse(study, cast, open_desk):
     assert Entity.objects.get(added=True).text == "ferry"
 
 
-def test_search_ignores_case_and_accents_and_steps_through_hits(study, cast, open_desk):
+def test_search_ignores_case_and_accents_and_steps_through_hits(study, cast, open_editor):
     source = (
         "🙂 Café (one) in Oslo.\nA cafe\u0301 (two).\n"
         + "More words here.\n" * 300
         + "CAFE (three)."
     )
     add_item(study, summary=add_summary(study, source=source))
-    page = open_desk(cast.a1)
+    page = open_editor(cast.a1)
 
     press(page, "/")
     expect(page.locator("#place")).to_have_text("Not in the source")
@@ -320,10 +320,10 @@ def test_search_ignores_case_and_accents_and_steps_through_hits(study, cast, ope
     assert page.locator("#source").text_content() == source
 
 
-def test_free_marks_overlap_and_have_evidence_and_notes(study, cast, open_desk):
+def test_free_marks_overlap_and_have_evidence_and_notes(study, cast, open_editor):
     change_study(study, asks_for_marks=True)
     add_item(study)
-    page = open_desk(cast.a1)
+    page = open_editor(cast.a1)
     label_item(page)
 
     drag_over(page, "#summary", "took 50 people")
@@ -341,7 +341,7 @@ def test_free_marks_overlap_and_have_evidence_and_notes(study, cast, open_desk):
         (8, 22, ["Unwanted", "Unwanted.Intrinsic"], "Forty.", 37, 50),
         (16, 27, ["Benign"], "", None, None),
     ]
-    assert Reading.objects.get().annotator == cast.a1
+    assert TextReview.objects.get().annotator == cast.a1
 
 
 def test_annotator_is_sent_no_system_score_document_id_or_other_answer(
@@ -352,8 +352,8 @@ def test_annotator_is_sent_no_system_score_document_id_or_other_answer(
     summary.document.save()
     add_item(study, summary=summary)
     other = Annotator(join(study, "secret-person", Role.ANNOTATOR))
-    other.finish(sheet := other.next())
-    other.label(sheet, "inferable correct", version=1, note="secret-note")
+    other.finish(view := other.next())
+    other.label(view, "inferable correct", version=1, note="secret-note")
     page = open_page(server, cast.a1)
     replies = {}
 
@@ -379,10 +379,10 @@ def test_annotator_is_sent_no_system_score_document_id_or_other_answer(
     assert not [word for word in ("secret-", "12.375") if word in "".join(replies.values())]
 
 
-def test_practice_explains_each_answer_and_then_lets_the_annotator_in(study, cast, open_desk):
+def test_practice_explains_each_answer_and_then_lets_the_annotator_in(study, cast, open_editor):
     change_study(study, requires_practice=True)
     add_item(study)
-    page = open_desk(cast.a1)
+    page = open_editor(cast.a1)
 
     answer(page, "hallucination")
     expect(page.locator("#feedback")).to_contain_text("The known answer is: Exact, Correct.")

@@ -40,10 +40,10 @@ def second_tab(page):
     return tab
 
 
-def test_server_killed_in_mid_item_loses_nothing(study, cast, shared_site, open_desk):
+def test_server_killed_in_mid_item_loses_nothing(study, cast, shared_site, open_editor):
     add_item(study)
     server = shared_site.up("--no-worker")
-    page = open_desk(cast.a1, site=shared_site)
+    page = open_editor(cast.a1, site=shared_site)
     answer(page, "hallucination")
     wait_until_saved(page)
     server.kill()
@@ -66,10 +66,10 @@ def test_server_killed_in_mid_item_loses_nothing(study, cast, shared_site, open_
     assert Assignment.objects.get().state == "done"
 
 
-def test_unsaved_answers_outlive_the_page(study, cast, shared_site, open_desk):
+def test_unsaved_answers_outlive_the_page(study, cast, shared_site, open_editor):
     add_item(study)
     server = shared_site.up("--no-worker")
-    page = open_desk(cast.a1, site=shared_site)
+    page = open_editor(cast.a1, site=shared_site)
     address = page.url
     server.kill()
     server.wait()
@@ -84,9 +84,9 @@ def test_unsaved_answers_outlive_the_page(study, cast, shared_site, open_desk):
     assert stored_answers(page) == {"50": "unsure"}
 
 
-def test_answer_whose_reply_was_lost_is_stored_once(study, cast, open_desk):
+def test_answer_whose_reply_was_lost_is_stored_once(study, cast, open_editor):
     add_item(study)
-    page = open_desk(cast.a1)
+    page = open_editor(cast.a1)
 
     def lose_reply(route):
         route.fetch()
@@ -106,9 +106,9 @@ def test_answer_whose_reply_was_lost_is_stored_once(study, cast, open_desk):
     assert Change.objects.count() == 3
 
 
-def test_answers_wait_for_their_author_to_sign_in_again(study, cast, open_desk):
+def test_answers_wait_for_their_author_to_sign_in_again(study, cast, open_editor):
     add_item(study)
-    page = open_desk(cast.a1)
+    page = open_editor(cast.a1)
     Session.objects.all().delete()
     answer(page, "unsure")
     expect(page.locator("#trouble")).to_contain_text("Sign in again as a1")
@@ -127,9 +127,9 @@ def test_answers_wait_for_their_author_to_sign_in_again(study, cast, open_desk):
     assert not Label.objects.exclude(assignment__annotator=cast.a1).exists()
 
 
-def test_lost_csrf_cookie_is_fetched_again(study, cast, open_desk):
+def test_lost_csrf_cookie_is_fetched_again(study, cast, open_editor):
     add_item(study)
-    page = open_desk(cast.a1)
+    page = open_editor(cast.a1)
     page.context.clear_cookies(name="csrftoken")
 
     answer(page, "unsure")
@@ -137,9 +137,9 @@ def test_lost_csrf_cookie_is_fetched_again(study, cast, open_desk):
     assert stored_answers(page) == {"50": "unsure"}
 
 
-def test_stale_tab_shows_both_answers_and_overwrites_only_when_told(study, cast, open_desk):
+def test_stale_tab_shows_both_answers_and_overwrites_only_when_told(study, cast, open_editor):
     add_item(study)
-    newer = open_desk(cast.a1)
+    newer = open_editor(cast.a1)
     older = second_tab(newer)
     answer(newer, "hallucination")
     answer(newer, "exact correct")
@@ -161,9 +161,9 @@ def test_stale_tab_shows_both_answers_and_overwrites_only_when_told(study, cast,
     assert stored_answers(older) == {"50": "hallucination incorrect", "Bergen": "unsure"}
 
 
-def test_refused_change_is_shown_and_holds_up_nothing_else(study, cast, open_desk):
+def test_refused_change_is_shown_and_holds_up_nothing_else(study, cast, open_editor):
     item = add_item(study)
-    page = open_desk(cast.a1)
+    page = open_editor(cast.a1)
     answer(page, "unsure")
     wait_until_saved(page)
     record_exposure(cast.a1, [item.pk])
@@ -178,9 +178,9 @@ def test_refused_change_is_shown_and_holds_up_nothing_else(study, cast, open_des
     assert stored_answers(page) == {"50": "unsure", "Bergen": "hallucination incorrect"}
 
 
-def test_annotator_is_told_when_others_took_the_item_meanwhile(study, cast, open_desk):
+def test_annotator_is_told_when_others_took_the_item_meanwhile(study, cast, open_editor):
     add_item(study, annotators=1)
-    page = open_desk(cast.a1)
+    page = open_editor(cast.a1)
     answer(page, "unsure")
     wait_until_saved(page)
     let_holds_run_out()
@@ -194,9 +194,9 @@ def test_annotator_is_told_when_others_took_the_item_meanwhile(study, cast, open
     assert not has_work(page)
 
 
-def test_item_that_was_taken_back_gives_way_to_the_next(study, cast, open_desk):
+def test_item_that_was_taken_back_gives_way_to_the_next(study, cast, open_editor):
     add_item(study)
-    page = open_desk(cast.a1)
+    page = open_editor(cast.a1)
     Item.objects.all().delete()
     add_item(study)
 

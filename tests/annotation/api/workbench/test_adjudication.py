@@ -79,10 +79,10 @@ def test_no_majority_is_what_the_final_label_leaves_unresolved(study, cast, adju
 def test_added_spans_and_corrected_boundaries_go_to_the_adjudicator(study, cast, adjudicator):
     add_item(study)
     a1 = Annotator(cast.a1)
-    [sheet] = a1.work_through()
-    a1.label(sheet, "exact correct", version=1, correction={"start": 13, "end": 22})
+    [view] = a1.work_through()
+    a1.label(view, "exact correct", version=1, correction={"start": 13, "end": 22})
     added = {"added": {"start": 2, "end": 7}, "version": 0, "content": said("exact correct")}
-    a1.save(sheet, labels=[added])
+    a1.save(view, labels=[added])
     assert adjudicator.listed() == []
     assert adjudicator.listed(show="unfinished") == ["50", "ferry", "Bergen", "Oslo"]
 
@@ -111,7 +111,7 @@ def test_reopened_verdict_is_gone_but_stays_in_the_history(item, adjudicator):
 
     adjudicator.rule(item, "Agreed", None, version=1)
 
-    entity = adjudicator.docket(item)["entities"][0]
+    entity = adjudicator.review(item)["entities"][0]
     assert (entity["content"], entity["version"]) == (None, 2)
     assert [c["content"] and c["content"]["status"] for c in entity["history"]] == ["unsure", None]
 
@@ -127,14 +127,14 @@ def test_second_adjudicator_cannot_overwrite_a_verdict_unseen(cast, item, adjudi
 def test_verdict_on_labels_that_have_changed_since_is_flagged_until_confirmed(
     cast, item, adjudicator
 ):
-    seen = adjudicator.docket(item)["entities"][0]
+    seen = adjudicator.review(item)["entities"][0]
     a1 = Annotator(cast.a1)
     a1.label(a1.reload({"id": cast.a1.assignments.get().pk}), "unsure", version=1)
 
     adjudicator.rule(item, "Agreed", "exact correct", basis=seen["basis"])
 
     assert adjudicator.listed(show="outdated") == ["Agreed"]
-    now = adjudicator.docket(item)["entities"][0]
+    now = adjudicator.review(item)["entities"][0]
     adjudicator.rule(item, "Agreed", "exact correct", version=1, basis=now["basis"])
     assert adjudicator.listed(show="outdated") == []
 
@@ -160,7 +160,7 @@ def test_hidden_names_are_absent_from_the_reply(study):
     adjudicator = Adjudicator(join(study, "zebulon", Role.ADJUDICATOR))
     adjudicator.rule(item, "50", "unsure")
 
-    shown, hidden = (json.dumps(adjudicator.docket(item, hide_names=h)) for h in (False, True))
+    shown, hidden = (json.dumps(adjudicator.review(item, hide_names=h)) for h in (False, True))
 
     assert "marguerite" in shown
     assert "Annotator 2" in hidden

@@ -34,21 +34,21 @@ def test_twenty_annotators_at_once_give_each_item_exactly_k(transactional_db, st
     assert set(Item.objects.values_list("places_taken", "finished")) == {(3, True)}
 
 
-def test_twenty_annotators_after_five_places_leave_fifteen_without(transactional_db, study):
+def test_twenty_annotators_after_five_slots_leave_fifteen_without(transactional_db, study):
     add_item(study, annotators=5)
     team = [Annotator(join(study, f"p{n}", Role.ANNOTATOR)) for n in range(20)]
 
-    sheets = at_once([annotator.next for annotator in team])
+    views = at_once([annotator.next for annotator in team])
 
-    assert sum(sheet is not None for sheet in sheets) == Assignment.objects.count() == 5
+    assert sum(view is not None for view in views) == Assignment.objects.count() == 5
 
 
 def test_one_save_sent_five_times_at_once_is_stored_once(transactional_db, study, cast):
     item = add_item(study)
     tabs = [Annotator(cast.a1) for _ in range(5)]
-    sheet = tabs[0].next()
+    view = tabs[0].next()
 
-    at_once([lambda tab=tab: tab.finish(sheet) for tab in tabs])
+    at_once([lambda tab=tab: tab.finish(view) for tab in tabs])
 
     assert Label.objects.count() == item.summary.changes.count() == 3
 
@@ -108,7 +108,7 @@ def test_summaries_of_one_document_never_follow_each_other_if_avoidable(study, c
     documents = dict(Item.objects.values_list("summary__text", "summary__document"))
 
     for user in (cast.a1, cast.a2):
-        order = [documents[sheet["summary"]] for sheet in Annotator(user).work_through()]
+        order = [documents[view["summary"]] for view in Annotator(user).work_through()]
         assert len(order) == sum(sizes)
         assert all(before != after for before, after in pairwise(order))
 
@@ -130,14 +130,14 @@ def test_abandoned_item_returns_to_the_pool(study, cast):
     assert Annotator(cast.a2).next()
 
 
-def test_answers_sent_after_the_place_was_taken_are_kept_but_make_no_extra_annotator(study, cast):
+def test_answers_sent_after_the_slot_was_taken_are_kept_but_make_no_extra_annotator(study, cast):
     item = add_item(study, annotators=1)
     late, prompt = Annotator(cast.a1), Annotator(cast.a2)
-    sheet = late.next()
+    view = late.next()
     let_holds_run_out()
     prompt.work_through()
 
-    assert late.finish(sheet)["state"] == "lapsed"
+    assert late.finish(view)["state"] == "lapsed"
 
     item.refresh_from_db()
     assert (item.places_taken, item.finished) == (1, True)
@@ -148,28 +148,28 @@ def test_answers_sent_after_the_place_was_taken_are_kept_but_make_no_extra_annot
 def test_lapsed_item_comes_back_with_its_answers_once_there_is_room(study, cast):
     add_item(study, annotators=1)
     late, other = Annotator(cast.a1), Annotator(cast.a2)
-    sheet = late.next()
-    late.label(sheet, "inferable correct")
+    view = late.next()
+    late.label(view, "inferable correct")
     let_holds_run_out()
     other.save(other.next(), state="skipped")
 
     again = late.next()
 
-    assert (again["id"], again["state"]) == (sheet["id"], "held")
+    assert (again["id"], again["state"]) == (view["id"], "held")
     assert again["entities"][0]["content"]["origin"] == "inferable"
 
 
 def test_skipped_item_goes_to_others_and_can_be_taken_up_again(study, cast):
     item = add_item(study, annotators=1)
     a1 = Annotator(cast.a1)
-    sheet = a1.next()
+    view = a1.next()
 
-    assert a1.save(sheet, state="skipped")["state"] == "skipped"
-    assert a1.save(sheet)["state"] == "skipped"
+    assert a1.save(view, state="skipped")["state"] == "skipped"
+    assert a1.save(view)["state"] == "skipped"
     assert a1.next() is None
     assert Annotator(cast.a2).call("get", "assignments/progress/") == {"done": 0, "left": 1}
 
-    assert a1.finish(sheet)["state"] == "done"
+    assert a1.finish(view)["state"] == "done"
     item.refresh_from_db()
     assert item.finished
 
@@ -177,10 +177,10 @@ def test_skipped_item_goes_to_others_and_can_be_taken_up_again(study, cast):
 def test_item_with_no_entities_can_be_finished(study, cast):
     item = add_item(study, 1, add_summary(study, "A ferry sailed.", entities=()))
 
-    [sheet] = Annotator(cast.a1).work_through()
+    [view] = Annotator(cast.a1).work_through()
 
     item.refresh_from_db()
-    assert (sheet["entities"], item.finished) == ([], True)
+    assert (view["entities"], item.finished) == ([], True)
 
 
 def test_item_for_all_annotators_follows_the_team(study, cast):
@@ -208,9 +208,9 @@ def test_someone_who_saw_answers_before_becoming_an_annotator_is_not_given_the_i
     finish(seen, cast.a1, "unsure")
     record_exposure(cast.admin, study.items.all())
 
-    sheets = Annotator(join(study, "admin", Role.ANNOTATOR)).work_through()
+    views = Annotator(join(study, "admin", Role.ANNOTATOR)).work_through()
 
-    assert [sheet["summary"] for sheet in sheets] == [unanswered.summary.text]
+    assert [view["summary"] for view in views] == [unanswered.summary.text]
 
 
 def test_progress_and_earlier_items_leave_out_what_was_only_fetched(study, cast):
@@ -243,28 +243,28 @@ def test_item_shows_each_answer_with_its_own_version_while_another_tab_saves(
 ):
     add_item(study)
     other_tab, versions = Annotator(cast.a1), iter(range(100))
-    sheet = other_tab.next()
+    view = other_tab.next()
 
     def answer_or_withdraw():
         version = next(versions)
-        other_tab.label(sheet, None if version % 2 else "unsure", version)
+        other_tab.label(view, None if version % 2 else "unsure", version)
 
     for _ in range(saves_before):
         answer_or_withdraw()
     with interrupted_by(answer_or_withdraw):
-        entity = Annotator(cast.a1).reload(sheet)["entities"][0]
+        entity = Annotator(cast.a1).reload(view)["entities"][0]
 
     assert (entity["content"] is not None) == (entity["version"] % 2 == 1)
 
 
 def test_nobody_reads_or_writes_the_assignment_of_another(study, cast):
     add_item(study)
-    sheet, a2 = Annotator(cast.a1).next(), Annotator(cast.a2)
+    view, a2 = Annotator(cast.a1).next(), Annotator(cast.a2)
 
-    a2.call("get", f"assignments/{sheet['id']}/", expect=404)
-    a2.call("get", f"assignments/{sheet['id']}/evidence/?spans=0-1", expect=404)
-    a2.label(sheet, "unsure", expect=404)
-    a2.label(sheet | {"id": 2**64}, "unsure", expect=404)
+    a2.call("get", f"assignments/{view['id']}/", expect=404)
+    a2.call("get", f"assignments/{view['id']}/evidence/?spans=0-1", expect=404)
+    a2.label(view, "unsure", expect=404)
+    a2.label(view | {"id": 2**64}, "unsure", expect=404)
 
 
 def test_page_opened_by_one_person_does_not_work_as_the_next_to_sign_in(study, cast):

@@ -5,7 +5,7 @@ from uuid import uuid4
 import pytest
 
 from annotation.actions.workbench.exposure import record_exposure
-from annotation.models import Assignment, Change, Entity, Label, Mark, Reading, Verdict
+from annotation.models import Assignment, Change, Entity, Label, Mark, TextReview, Verdict
 from tests.support.annotator import Adjudicator, Annotator, said
 from tests.support.cast import SOURCE, SUMMARY, add_item, finish
 
@@ -23,7 +23,7 @@ def a1(cast, item):
 
 
 @pytest.fixture
-def sheet(a1):
+def view(a1):
     return a1.next()
 
 
@@ -37,79 +37,79 @@ def first_label():
     return label.origin, label.independent_origin
 
 
-def test_label_comes_back_as_it_was_given(a1, sheet):
+def test_label_comes_back_as_it_was_given(a1, view):
     details = {"note": " <b>40</b>\r\n", "evidence": {"start": 37, "end": 39}, "correction": FERRY}
 
-    a1.label(sheet, "variation incorrect", **details)
+    a1.label(view, "variation incorrect", **details)
 
-    entity = a1.reload(sheet)["entities"][0]
+    entity = a1.reload(view)["entities"][0]
     assert entity["content"] == said("variation incorrect", status="answered", **details)
     assert (entity["version"], entity["span"]) == (1, {"start": 13, "end": 15})
 
 
-def test_every_change_is_in_the_history_once_however_often_it_is_sent(a1, sheet):
-    entity = sheet["entities"][0]["id"]
+def test_every_change_is_in_the_history_once_however_often_it_is_sent(a1, view):
+    entity = view["entities"][0]["id"]
     contents = [said("exact correct"), None, said("unsure")]
     edits = [{"entity": entity, "version": n, "content": c} for n, c in enumerate(contents)]
 
     for sent in (edits[:1], edits[:1], edits, edits):
-        a1.save(sheet, labels=sent)
+        a1.save(view, labels=sent)
 
     assert history() == ["exact", None, "unsure"]
     assert Label.objects.values_list("status", "version").get() == ("unsure", 3)
 
 
-def test_stale_write_is_refused_with_both_answers(a1, sheet):
-    a1.label(sheet, "exact correct")
+def test_stale_write_is_refused_with_both_answers(a1, view):
+    a1.label(view, "exact correct")
 
-    refusal = a1.label(sheet, "inferable correct", expect=409)
+    refusal = a1.label(view, "inferable correct", expect=409)
 
     [clash] = refusal["clashes"]
     assert refusal["error"]["code"] == "stale"
     assert (clash["stored"]["origin"], clash["yours"]["origin"]) == ("exact", "inferable")
     assert history() == ["exact"]
-    a1.label(sheet, "inferable correct", version=clash["version"])
+    a1.label(view, "inferable correct", version=clash["version"])
     assert first_label() == ("inferable", "inferable")
 
 
-def test_stale_tab_cannot_catch_up_by_editing_twice_and_saves_nothing_beside(a1, sheet):
-    a1.label(sheet, "exact correct")
-    first, second, _ = (entity["id"] for entity in sheet["entities"])
+def test_stale_tab_cannot_catch_up_by_editing_twice_and_saves_nothing_beside(a1, view):
+    a1.label(view, "exact correct")
+    first, second, _ = (entity["id"] for entity in view["entities"])
     edits = [(second, 0, "unsure"), (first, 0, "unsure"), (first, 1, "not_entity")]
 
     a1.save(
-        sheet, 409, labels=[{"entity": e, "version": v, "content": said(w)} for e, v, w in edits]
+        view, 409, labels=[{"entity": e, "version": v, "content": said(w)} for e, v, w in edits]
     )
 
     assert (history(), Label.objects.count()) == (["exact"], 1)
 
 
-def test_answer_that_was_taken_back_keeps_its_version(a1, sheet):
-    a1.label(sheet, "exact correct")
-    a1.label(sheet, None, version=1)
+def test_answer_that_was_taken_back_keeps_its_version(a1, view):
+    a1.label(view, "exact correct")
+    a1.label(view, None, version=1)
 
-    entity = a1.reload(sheet)["entities"][0]
+    entity = a1.reload(view)["entities"][0]
 
     assert (entity["content"], entity["version"]) == (None, 2)
-    a1.label(sheet, "exact correct", version=0, expect=409)
+    a1.label(view, "exact correct", version=0, expect=409)
 
 
-def test_item_is_not_done_while_an_entity_lacks_an_answer(a1, sheet):
-    a1.label(sheet, "unsure")
+def test_item_is_not_done_while_an_entity_lacks_an_answer(a1, view):
+    a1.label(view, "unsure")
 
-    saved = a1.save(sheet, state="done")
+    saved = a1.save(view, state="done")
 
-    assert saved == {"state": "held", "unlabelled": [e["id"] for e in sheet["entities"][1:]]}
+    assert saved == {"state": "held", "unlabelled": [e["id"] for e in view["entities"][1:]]}
 
 
-def test_taking_an_answer_back_reopens_a_finished_item(cast, item, a1, sheet):
-    a1.finish(sheet, read=True)
+def test_taking_an_answer_back_reopens_a_finished_item(cast, item, a1, view):
+    a1.finish(view, read=True)
     Annotator(cast.a2).work_through()
 
-    assert a1.label(sheet, None, version=1)["state"] == "held"
+    assert a1.label(view, None, version=1)["state"] == "held"
 
     item.refresh_from_db()
-    assert (item.finished, item.places_taken, Reading.objects.count()) == (False, 2, 0)
+    assert (item.finished, item.places_taken, TextReview.objects.count()) == (False, 2, 0)
 
 
 @pytest.mark.parametrize(
@@ -126,63 +126,63 @@ def test_taking_an_answer_back_reopens_a_finished_item(cast, item, a1, sheet):
         ({"added": FERRY}, "either"),
     ],
 )
-def test_impossible_label_is_refused_with_its_cause(a1, sheet, edit, cause):
-    sound = {"entity": sheet["entities"][0]["id"], "version": 0, "content": said("unsure")}
+def test_impossible_label_is_refused_with_its_cause(a1, view, edit, cause):
+    sound = {"entity": view["entities"][0]["id"], "version": 0, "content": said("unsure")}
 
-    assert cause in a1.save(sheet, 400, labels=[sound | edit])["error"]["message"]
+    assert cause in a1.save(view, 400, labels=[sound | edit])["error"]["message"]
     assert not Label.objects.exists()
 
 
-def test_change_after_a_verdict_flags_it_and_stays_out_of_agreement(cast, item, a1, sheet):
-    a1.finish(sheet)
+def test_change_after_a_verdict_flags_it_and_stays_out_of_agreement(cast, item, a1, view):
+    a1.finish(view)
     Adjudicator(cast.adjudicator).rule(item, "50", "hallucination incorrect")
 
-    a1.label(sheet, "exact correct", version=1, note="Only a note.")
+    a1.label(view, "exact correct", version=1, note="Only a note.")
     assert not Verdict.objects.get().outdated
-    a1.label(sheet, "variation correct", version=2)
+    a1.label(view, "variation correct", version=2)
 
     assert Verdict.objects.values_list("origin", "outdated").get() == ("hallucination", True)
     assert first_label() == ("variation", "exact")
 
 
-def test_reopening_a_verdict_does_not_make_later_changes_independent(cast, item, a1, sheet):
-    a1.finish(sheet)
+def test_reopening_a_verdict_does_not_make_later_changes_independent(cast, item, a1, view):
+    a1.finish(view)
     adjudicator = Adjudicator(cast.adjudicator)
     adjudicator.rule(item, "50", "unsure")
     adjudicator.rule(item, "50", None, version=1)
 
-    a1.label(sheet, "variation correct", version=1)
+    a1.label(view, "variation correct", version=1)
 
     assert first_label() == ("variation", "exact")
 
 
 def test_after_seeing_others_an_answer_can_change_but_the_independent_one_stays(
-    cast, item, a1, sheet
+    cast, item, a1, view
 ):
-    a1.finish(sheet)
+    a1.finish(view)
     record_exposure(cast.a1, [item.pk])
 
-    a1.label(sheet, None, version=1, expect=409)
-    a1.label(sheet, "variation correct", version=1)
+    a1.label(view, None, version=1, expect=409)
+    a1.label(view, "variation correct", version=1)
 
     assert first_label() == ("variation", "exact")
 
 
-def test_first_answer_after_a_verdict_is_independent_and_flags_it(cast, item, a1, sheet):
+def test_first_answer_after_a_verdict_is_independent_and_flags_it(cast, item, a1, view):
     finish(item, cast.a2, "unsure", "unsure", "unsure")
     Adjudicator(cast.adjudicator).rule(item, "50", "unsure")
 
-    a1.finish(sheet)
+    a1.finish(view)
 
     assert first_label() == ("exact", "exact")
     assert Verdict.objects.get().outdated
 
 
 def test_imported_answer_enters_the_history_when_it_is_first_changed(cast, item):
-    sheet = {"id": finish(item, cast.a1, "exact correct", "unsure", "unsure").pk}
+    view = {"id": finish(item, cast.a1, "exact correct", "unsure", "unsure").pk}
     a1 = Annotator(cast.a1)
 
-    a1.label(a1.reload(sheet), "not_entity", version=1)
+    a1.label(a1.reload(view), "not_entity", version=1)
 
     assert history() == ["exact", "not_entity"]
 
@@ -204,34 +204,34 @@ def test_exact_is_suggested_only_where_the_study_asks_and_the_label_records_it(s
     }
 
 
-def test_added_entity_is_seen_only_by_those_who_added_it(cast, a1, sheet):
+def test_added_entity_is_seen_only_by_those_who_added_it(cast, a1, view):
     a2 = Annotator(cast.a2)
     before = a2.next()
     added = {"added": FERRY, "version": 0, "content": said("exact correct")}
 
-    a1.save(sheet, labels=[added])
+    a1.save(view, labels=[added])
 
     assert a2.reload(before) == before
     a2.save(before, labels=[added])
     entity = Entity.objects.get(added=True)
     assert (entity.text, entity.to_label, entity.labels.count()) == ("ferry", False, 2)
-    assert a1.reload(sheet)["entities"][0]["span"] == FERRY
+    assert a1.reload(view)["entities"][0]["span"] == FERRY
 
 
-def test_added_entity_goes_with_its_last_label(a1, sheet):
-    a1.save(sheet, labels=[{"added": FERRY, "version": 0, "content": said("unsure")}])
+def test_added_entity_goes_with_its_last_label(a1, view):
+    a1.save(view, labels=[{"added": FERRY, "version": 0, "content": said("unsure")}])
 
-    a1.save(sheet, labels=[{"added": FERRY, "version": 1, "content": None}])
+    a1.save(view, labels=[{"added": FERRY, "version": 1, "content": None}])
 
     assert not Entity.objects.filter(added=True).exists()
 
 
 def test_tagged_entity_cannot_be_added_as_missed_even_if_it_is_not_asked_about(item, a1):
     item.summary.entities.filter(text="50").update(to_label=False)
-    sheet = a1.next()
-    [span] = sheet["unasked"]
+    view = a1.next()
+    [span] = view["unasked"]
 
-    a1.save(sheet, 400, labels=[{"added": span, "version": 0, "content": said("unsure")}])
+    a1.save(view, 400, labels=[{"added": span, "version": 0, "content": said("unsure")}])
 
 
 def mark(start, end, label, key=None, version=0):
@@ -239,32 +239,32 @@ def mark(start, end, label, key=None, version=0):
     return {"key": key or str(uuid4()), "version": version, "content": content}
 
 
-def test_marks_may_overlap_and_count_once_the_summary_is_read(a1, sheet):
+def test_marks_may_overlap_and_count_once_the_summary_is_read(a1, view):
     marks = [mark(0, 15, "Benign"), mark(8, 22, "Questionable")]
-    a1.save(sheet, marks=marks)
-    assert not Reading.objects.exists()
+    a1.save(view, marks=marks)
+    assert not TextReview.objects.exists()
 
-    a1.finish(sheet, marks=marks, read=True)
+    a1.finish(view, marks=marks, read=True)
 
     stored = Mark.objects.order_by("start").values_list("start", "end", "labels")
     assert list(stored) == [(0, 15, ["Benign"]), (8, 22, ["Questionable"])]
-    assert Reading.objects.count() == 1
+    assert TextReview.objects.count() == 1
 
 
-def test_marks_are_final_once_their_author_has_seen_others(cast, item, a1, sheet):
+def test_marks_are_final_once_their_author_has_seen_others(cast, item, a1, view):
     first = mark(0, 7, "Benign")
-    a1.finish(sheet, marks=[first], read=True)
+    a1.finish(view, marks=[first], read=True)
     record_exposure(cast.a1, [item.pk])
 
-    a1.save(sheet, marks=[first])
-    a1.save(sheet, 409, marks=[mark(0, 7, "Unwanted", first["key"], version=1)])
-    a1.save(sheet, 409, marks=[mark(0, 1, "Unwanted")])
+    a1.save(view, marks=[first])
+    a1.save(view, 409, marks=[mark(0, 7, "Unwanted", first["key"], version=1)])
+    a1.save(view, 409, marks=[mark(0, 1, "Unwanted")])
 
     assert Mark.objects.get().labels == ["Benign"]
 
 
-def test_mark_of_another_cannot_be_reached_by_its_key(cast, a1, sheet):
-    a1.save(sheet, marks=[theirs := mark(0, 7, "Benign")])
+def test_mark_of_another_cannot_be_reached_by_its_key(cast, a1, view):
+    a1.save(view, marks=[theirs := mark(0, 7, "Benign")])
     a2 = Annotator(cast.a2)
 
     refusal = a2.save(a2.next(), 409, marks=[mark(0, 7, "Unwanted", theirs["key"])])
@@ -272,17 +272,17 @@ def test_mark_of_another_cannot_be_reached_by_its_key(cast, a1, sheet):
     assert "Benign" not in str(refusal)
 
 
-def test_active_time_is_counted_once(a1, sheet):
+def test_active_time_is_counted_once(a1, view):
     for total in (20, 20, 35, 30):
-        a1.save(sheet, active_seconds=total)
+        a1.save(view, active_seconds=total)
 
     assert Assignment.objects.get().active_seconds == 35
 
 
-def test_evidence_leads_to_the_match_or_to_like_values(a1, sheet):
+def test_evidence_leads_to_the_match_or_to_like_values(a1, view):
     spans = ",".join(f"{SUMMARY.index(w)}-{SUMMARY.index(w) + len(w)}" for w in ("Oslo", "50"))
 
-    found = a1.call("get", f"assignments/{sheet['id']}/evidence/", {"spans": spans})
+    found = a1.call("get", f"assignments/{view['id']}/evidence/", {"spans": spans})
 
     best = [evidence["places"][0] for evidence in found]
     assert [(place["kind"], SOURCE[place["start"] : place["end"]]) for place in best] == [

@@ -73,11 +73,11 @@ def test_check_looks_like_any_item_and_goes_to_everyone(study, cast, known_item)
     a1 = Annotator(cast.a1)
     assert a1.call("get", "assignments/progress/") == {"done": 0, "left": 2}
 
-    sheets = a1.work_through()
+    views = a1.work_through()
 
-    looks = [s | {"id": 0, "entities": [e | {"id": 0} for e in s["entities"]]} for s in sheets]
+    looks = [s | {"id": 0, "entities": [e | {"id": 0} for e in s["entities"]]} for s in views]
     assert looks[0] == looks[1]
-    assert [a1.label(sheet, None, version=1)["state"] for sheet in sheets] == ["held", "held"]
+    assert [a1.label(view, None, version=1)["state"] for view in views] == ["held", "held"]
     assert len(Annotator(cast.a2).work_through()) == 2
 
 

@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from annotation.actions.imports import import_files
 from annotation.actions.samples import draw_sample
 from annotation.errors import NotFound
-from annotation.models import Entity, Label, Mark, Reading, Verdict
+from annotation.models import Entity, Label, Mark, TextReview, Verdict
 from annotation.queries.reporting.report import ReportOptions, study_report
 from annotation.sampling.plan import Design, Plan
 from tests.support.cast import add_item, add_summary, finish
@@ -54,7 +54,7 @@ def test_practice_and_check_items_are_in_no_figure(study, cast, kind):
     labelled(study, cast)
     before = report(study)
     aside = labelled(study, cast, kind=kind)
-    Reading.objects.create(summary=aside.summary, annotator=cast.a1)
+    TextReview.objects.create(summary=aside.summary, annotator=cast.a1)
     assert report(study) == before
 
 
@@ -94,7 +94,7 @@ def test_marks_count_only_with_their_authors_reading(study, cast):
     summary = add_summary(study)
     Mark.objects.create(summary=summary, annotator=cast.a1, start=0, end=5, labels=["Benign"])
     Mark.objects.create(summary=summary, annotator=cast.a2, start=0, end=5, labels=["Unwanted"])
-    Reading.objects.create(summary=summary, annotator=cast.a1)
+    TextReview.objects.create(summary=summary, annotator=cast.a1)
     (found,) = report(study).summaries
     assert (found.n, found.pooled["worst"]["benign"]) == (1, 1)
 
@@ -192,7 +192,7 @@ def test_the_number_of_queries_does_not_grow_with_the_study(study, cast):
     def queries_with_more(items):
         for _ in range(items):
             labelled(study, cast, summary=pick(run, "beam"))
-            Reading.objects.create(summary=add_summary(study), annotator=cast.a3)
+            TextReview.objects.create(summary=add_summary(study), annotator=cast.a3)
         with CaptureQueriesContext(connection) as queries:
             report(study)
         return len(queries)

@@ -46,7 +46,7 @@ class PastChange:
 
 
 @dataclass(frozen=True)
-class DocketEntity:
+class ReviewEntity:
     id: int
     span: Span
     added: bool
@@ -60,12 +60,12 @@ class DocketEntity:
 
 
 @dataclass(frozen=True)
-class Docket:
+class ItemReview:
     id: int
     finished: bool
     source: str
     summary: str
-    entities: Sequence[DocketEntity]
+    entities: Sequence[ReviewEntity]
     dimmed: Sequence[Span]
     support: float | None
 
@@ -94,7 +94,7 @@ def listed(entities: Sequence[int]) -> list[Dispute]:
     return [found[pk] for pk in entities if pk in found]
 
 
-def docket_of(item: Item, *, hide_names: bool) -> Docket:
+def item_review(item: Item, *, hide_names: bool) -> ItemReview:
     summary = item.summary
     entities = list(summary.entities.order_by("start", "end", "pk"))
     labels = labels_by_entity([entity.pk for entity in entities])
@@ -104,10 +104,10 @@ def docket_of(item: Item, *, hide_names: bool) -> Docket:
     for change in summary.changes.select_related("author").order_by("pk"):
         changes[change.subject].append(change)
 
-    def shown(entity: Entity) -> DocketEntity:
+    def shown(entity: Entity) -> ReviewEntity:
         span, verdict = Span(entity.start, entity.end), verdicts.get(entity.pk)
         given = {label.assignment_id: label for label in labels[entity.pk]}
-        rulings = changes[verdict_subject(entity.pk)]
+        verdict_changes = changes[verdict_subject(entity.pk)]
         history = [
             PastChange(name, False, change.at, change.content)
             for work, name in people.items()
@@ -115,8 +115,11 @@ def docket_of(item: Item, *, hide_names: bool) -> Docket:
                 label_subject(work.annotator_id, span if entity.added else entity.pk)
             ]
         ]
-        history += [PastChange(_ruler(c, hide_names), True, c.at, c.content) for c in rulings]
-        return DocketEntity(
+        history += [
+            PastChange(_adjudicator_name(c, hide_names), True, c.at, c.content)
+            for c in verdict_changes
+        ]
+        return ReviewEntity(
             id=entity.pk,
             span=span,
             added=entity.added,
@@ -126,7 +129,9 @@ def docket_of(item: Item, *, hide_names: bool) -> Docket:
                 if (label := given.get(work.pk))
             ],
             basis=basis_of(given.values()),
-            version=verdict.version if verdict else max((c.version for c in rulings), default=0),
+            version=verdict.version
+            if verdict
+            else max((c.version for c in verdict_changes), default=0),
             content=verdict.content if verdict else None,
             outdated=bool(verdict and verdict.outdated),
             history=sorted(history, key=lambda change: change.at),
@@ -136,7 +141,7 @@ def docket_of(item: Item, *, hide_names: bool) -> Docket:
     judged = [shown(e) for e in entities if e.to_label or labels[e.pk] or e.pk in verdicts]
     texts = summary.document.source, summary.text
     dimmed = dimmed_spans(summary.text, summary.known_language)
-    return Docket(item.pk, item.finished, *texts, judged, dimmed, summary.support)
+    return ItemReview(item.pk, item.finished, *texts, judged, dimmed, summary.support)
 
 
 def _named(item: Item, hide_names: bool) -> dict[Assignment, str]:
@@ -148,7 +153,7 @@ def _named(item: Item, hide_names: bool) -> dict[Assignment, str]:
     return {work: _alias(f"Annotator {n}", work.annotator) for n, work in enumerate(shuffled, 1)}
 
 
-def _ruler(change: Change, hide_names: bool) -> str:
+def _adjudicator_name(change: Change, hide_names: bool) -> str:
     if change.author is None:
         return "Imported"
     return _alias("Adjudicator", change.author) if hide_names else change.author.shown_name

@@ -21,7 +21,7 @@ _TEXTS = """
 
 
 @dataclass(frozen=True)
-class SheetEntity:
+class AssignmentEntity:
     id: int | None
     """None for one that they added: its id could tell that another had added it first."""
     span: Span
@@ -31,23 +31,23 @@ class SheetEntity:
 
 
 @dataclass(frozen=True)
-class SheetMark:
+class AssignmentMark:
     key: UUID | None
     version: int
     content: MarkContent
 
 
 @dataclass(frozen=True)
-class Sheet:
+class AssignmentView:
     id: int
     state: str
     active_seconds: float
     source: str
     summary: str
-    entities: Sequence[SheetEntity]
+    entities: Sequence[AssignmentEntity]
     unasked: Sequence[Span]
     dimmed: Sequence[Span]
-    marks: Sequence[SheetMark]
+    marks: Sequence[AssignmentMark]
 
 
 def latest_versions(summary: int) -> dict[str, int]:
@@ -56,13 +56,13 @@ def latest_versions(summary: int) -> dict[str, int]:
     return dict(changes.values_list("subject").annotate(latest=Max("version")))
 
 
-def sheet_of(assignment: Assignment) -> Sheet:
+def assignment_view(assignment: Assignment) -> AssignmentView:
     """An old answer beside a newer version would let this tab overwrite another's work."""
     with nullcontext() if assignment.is_new else consistent_read():
-        return _sheet(assignment)
+        return _view(assignment)
 
 
-def _sheet(assignment: Assignment) -> Sheet:
+def _view(assignment: Assignment) -> AssignmentView:
     summary, author = assignment.item.summary_id, assignment.annotator_id
     [[text, source, stated, scored_in]] = sql.values(_TEXTS, [summary])
     entities = sql.select(Entity, 'summary_id = %s ORDER BY start, "end", id', summary)
@@ -73,9 +73,9 @@ def _sheet(assignment: Assignment) -> Sheet:
         own_marks = Mark.objects.filter(summary=summary, annotator=author, key__isnull=False)
         marks = list(own_marks.order_by("pk"))
 
-    def shown(entity: Entity, label: Label | None) -> SheetEntity:
+    def shown(entity: Entity, label: Label | None) -> AssignmentEntity:
         suggested = assignment.suggests_exact and entity.match == MatchKind.EXACT
-        return SheetEntity(
+        return AssignmentEntity(
             id=None if entity.added else entity.pk,
             span=Span(entity.start, entity.end),
             suggestion=Origin.EXACT if suggested else None,
@@ -83,7 +83,7 @@ def _sheet(assignment: Assignment) -> Sheet:
             content=label.content if label else None,
         )
 
-    return Sheet(
+    return AssignmentView(
         id=assignment.pk,
         state=assignment.state,
         active_seconds=assignment.active_seconds,
@@ -92,5 +92,5 @@ def _sheet(assignment: Assignment) -> Sheet:
         entities=[shown(e, labels.get(e.pk)) for e in entities if e.to_label or e.pk in labels],
         unasked=[Span(e.start, e.end) for e in entities if not (e.to_label or e.added)],
         dimmed=dimmed_spans(text, stated or scored_in),
-        marks=[SheetMark(mark.key, mark.version, mark.content) for mark in marks],
+        marks=[AssignmentMark(mark.key, mark.version, mark.content) for mark in marks],
     )

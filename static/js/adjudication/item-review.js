@@ -1,17 +1,17 @@
-/** An item before the adjudicator: a sheet whose answers are verdicts, with everyone's beside them. */
+/** An item before the adjudicator: its answers are verdicts, with everyone's labels beside them. */
 import { request } from "../workbench/api.js";
 import { keepDrafts } from "../workbench/drafts.js";
 import { Evidence } from "../workbench/evidence.js";
 import { inWords } from "../workbench/scheme.js";
-import { Entry, Sheet } from "../workbench/sheet.js";
+import { Entry, Item } from "../workbench/item.js";
 
 /**
- * @typedef {import("../workbench/sheet.js").Content} Content
+ * @typedef {import("../workbench/item.js").Content} Content
  * @typedef {{annotator: string, suggested: boolean, content: Content}} GivenAnswer
  * @typedef {{author: string, is_verdict: boolean, at: string, content: Content | null}} PastChange
  */
 
-export class Case extends Entry {
+export class ReviewEntry extends Entry {
   /** @param {any} given As in the API. */
   constructor(given) {
     super({ ...given, address: { entity: given.id, basis: given.basis } });
@@ -42,12 +42,12 @@ export class Case extends Entry {
  * @param {number} item
  * @param {boolean} hideNames
  */
-export async function fetchDocket(item, hideNames) {
+export async function fetchReview(item, hideNames) {
   const path = `items/${item}/`;
   const given = await request("GET", `${path}?hide_names=${hideNames}`);
   const evidence = new Evidence((spans) => request("GET", `${path}evidence/?spans=${spans}`));
-  const entries = given.entities.map((entity) => new Case(entity));
-  const sheet = new Sheet({ ...given, path, evidence, entries });
-  keepDrafts(sheet);
-  return Object.assign(sheet, { support: given.support });
+  const entries = given.entities.map((entity) => new ReviewEntry(entity));
+  const review = new Item({ ...given, path, evidence, entries });
+  keepDrafts(review);
+  return Object.assign(review, { support: given.support });
 }

@@ -12,7 +12,7 @@ from annotation.queries.workers import beat_seconds
 logger = logging.getLogger(__name__)
 
 
-class Pulse:
+class PeriodicThread:
     """Beats for the length of a `with` block."""
 
     def __init__(self) -> None:

@@ -1,4 +1,4 @@
-"""Keeps an item's places and its `finished` true as its assignments change state.
+"""Keeps an item's slots and its `finished` true as its assignments change state.
 
 Whoever changes an item's assignments, labels or verdicts locks the item's row first.
 """
@@ -25,41 +25,41 @@ def lock_item(item_id: int) -> Item | None:
     return next(iter(sql.select(Item, "id = %s", item_id, lock=True)), None)
 
 
-def move(assignment: Assignment, state: str, hold_minutes: int = 0) -> None:
-    """Saves the assignment in this state. Its item must be locked, and have room if needed."""
-    item, was, took_place = assignment.item, assignment.state, assignment.takes_place
+def set_state(assignment: Assignment, state: str, hold_minutes: int = 0) -> None:
+    """Saves the assignment in this state. Its item must be locked, and have a slot if needed."""
+    item, was, took_slot = assignment.item, assignment.state, assignment.takes_slot
     now = timezone.now()
     assignment.state = state
     assignment.held_until = now + timedelta(minutes=hold_minutes) if state == State.HELD else None
     if state != was:
         assignment.finished_at = now if state == State.DONE else None
-    if assignment.takes_place and not took_place:
+    if assignment.takes_slot and not took_slot:
         assignment.given_at = now
     if assignment.pk:  # Never `saw_others`, which readers set without the lock.
         sql.update(assignment, "state", "given_at", "held_until", "finished_at", "active_seconds")
     else:
         sql.create([assignment])
-    if assignment.takes_place != took_place:
-        item.places_taken += 1 if assignment.takes_place else -1
+    if assignment.takes_slot != took_slot:
+        item.places_taken += 1 if assignment.takes_slot else -1
         sql.update(item, "places_taken")
     if state != was and {state, was} != {State.HELD, State.LAPSED}:
-        settle(item)
+        update_finished(item)
 
 
-def settle(item: Item) -> None:
+def update_finished(item: Item) -> None:
     """Works out whether a locked item is finished. A check never is: it is for everyone."""
     if item.kind != Item.Kind.STUDY:
         return
     if item.annotators_wanted is None:
-        settle_items_for_all(item.study_id, Item.objects.filter(pk=item.pk))
+        update_finished_for_all(item.study_id, Item.objects.filter(pk=item.pk))
         return
-    done = 0 if item.has_room else sql.values(_DONE, [item.pk])[0][0]
+    done = 0 if item.has_free_slot else sql.values(_DONE, [item.pk])[0][0]
     if item.finished != (done == item.annotators_wanted):
         item.finished = not item.finished
         sql.update(item, "finished")
 
 
-def settle_items_for_all(study_id: int, items: QuerySet[Item]) -> None:
+def update_finished_for_all(study_id: int, items: QuerySet[Item]) -> None:
     """Such an item is finished once somebody has answered and no annotator is still to."""
     theirs = {"item": OuterRef(OuterRef("pk"))}
     work = Assignment.objects.filter(annotator=OuterRef("user"), **theirs)

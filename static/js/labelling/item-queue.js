@@ -2,9 +2,9 @@
 import { request } from "../workbench/api.js";
 import { keepDrafts } from "../workbench/drafts.js";
 import { Evidence } from "../workbench/evidence.js";
-import { Entry, Sheet } from "../workbench/sheet.js";
+import { Entry, Item } from "../workbench/item.js";
 
-export class Assignment extends Sheet {
+export class Assignment extends Item {
   /** @param {any} given As in the API. */
   constructor(given) {
     const path = `assignments/${given.id}/`;
@@ -25,7 +25,7 @@ export class Assignment extends Sheet {
   }
 }
 
-export class Rota {
+export class ItemQueue {
   /** @type {Map<number, Assignment>} */
   #seen = new Map();
   /** @type {number[]} Their items from first to latest, as far back as is known. */

@@ -9,23 +9,23 @@ import { SummaryView } from "./summary-view.js";
 import { spanName } from "./text.js";
 
 /**
- * @typedef {import("./sheet.js").Sheet} Sheet
- * @typedef {import("./sheet.js").Entry} Entry
+ * @typedef {import("./item.js").Item} Item
+ * @typedef {import("./item.js").Entry} Entry
  *
  * @typedef {object} Page What differs between labelling, practice and adjudication.
  * @property {import("./commands.js").Commands} commands
- * @property {(sheet: Sheet) => void} answered The current entry has its whole answer.
- * @property {(sheet: Sheet) => void} draw
- * @property {(sheet: Sheet, entry: Entry) => void} [returnTo] After an undo, from wherever they are.
+ * @property {(item: Item) => void} answered The current entry has its whole answer.
+ * @property {(item: Item) => void} draw
+ * @property {(item: Item, entry: Entry) => void} [returnTo] After an undo, from wherever they are.
  */
 
 const HABIT_MS = 600;
 
-export class Desk {
-  /** @type {Sheet | null} */
-  sheet = null;
+export class Editor {
+  /** @type {Item | null} */
+  item = null;
   source = new SourceView();
-  #summary = new SummaryView((entry) => this.show(this.sheet, entry));
+  #summary = new SummaryView((entry) => this.show(this.item, entry));
   #panel = new Panel(() => this.draw());
   #page;
   /** @type {(() => void)[]} */
@@ -51,23 +51,23 @@ export class Desk {
   }
 
   /**
-   * @param {Sheet} sheet
+   * @param {Item} item
    * @param {Entry | null} [entry]
    */
-  show(sheet, entry = sheet.current) {
-    this.sheet = sheet;
-    sheet.choose(entry);
-    sheet.evidence.onFound = () => sheet === this.sheet && this.draw();
-    this.#showOnly("desk");
+  show(item, entry = item.current) {
+    this.item = item;
+    item.choose(entry);
+    item.evidence.onFound = () => item === this.item && this.draw();
+    this.#showOnly("editor");
     this.draw();
   }
 
   /**
-   * Puts the desk away, for one of the page's messages.
+   * Hides the editor, to show one of the page's messages.
    * @param {string} id
    */
   showMessage(id) {
-    this.sheet = null;
+    this.item = null;
     this.#showOnly(id);
   }
 
@@ -78,15 +78,15 @@ export class Desk {
   }
 
   draw() {
-    const { sheet } = this;
-    if (!sheet) return;
-    const { current, entries, evidence } = sheet;
+    const { item } = this;
+    if (!item) return;
+    const { current, entries, evidence } = item;
     const found = current ? evidence.of(current.words) : [];
     const given = current?.givenPlaces ?? [];
-    this.#panel.draw(sheet);
-    this.#page.draw(sheet);
-    this.#summary.draw(sheet);
-    this.source.draw(sheet, given.length ? [...given, ...(found ?? [])] : found);
+    this.#panel.draw(item);
+    this.#page.draw(item);
+    this.#summary.draw(item);
+    this.source.draw(item, given.length ? [...given, ...(found ?? [])] : found);
     evidence.prepare(entries.slice(entries.indexOf(current)).map((entry) => entry.words));
   }
 
@@ -99,10 +99,10 @@ export class Desk {
     this.#undoable = [];
   }
 
-  /** @param {import("./sheet.js").Content} answer */
+  /** @param {import("./item.js").Content} answer */
   answer(answer) {
-    this.sheet.answer(answer);
-    this.#page.answered(this.sheet);
+    this.item.answer(answer);
+    this.#page.answered(this.item);
   }
 
   /** @returns {import("./commands.js").Commands} */
@@ -110,14 +110,14 @@ export class Desk {
     return {
       origin: (origin) => {
         this.#implied = { usage: settings.impliedUsage[origin], at: performance.now() };
-        if (this.sheet.giveOrigin(origin, settings.impliedUsage)) this.#page.answered(this.sheet);
+        if (this.item.giveOrigin(origin, settings.impliedUsage)) this.#page.answered(this.item);
       },
       usage: (usage) => {
         const implied = this.#implied;
         this.#implied = { usage: "", at: 0 };
         // "4, X" by habit must not answer for the entity that came up in between.
         if (implied.usage === usage && performance.now() - implied.at < HABIT_MS) return;
-        const { origin } = this.sheet.current.chosen;
+        const { origin } = this.item.current.chosen;
         if (!origin) say("First say where it comes from: keys 1 to 4.");
         else if ((settings.impliedUsage[origin] ?? usage) === usage) this.answer({ origin, usage });
         else say("A hallucination is always incorrect. Change the origin first.");
@@ -130,23 +130,23 @@ export class Desk {
   /** @returns {import("./commands.js").Commands} */
   #otherCommands() {
     return {
-      step: (steps) => this.sheet.step(Number(steps)),
-      choose: (index) => this.sheet.choose(this.sheet.entries[index]),
+      step: (steps) => this.item.step(Number(steps)),
+      choose: (index) => this.item.choose(this.item.entries[index]),
       stepPlace: (steps) => this.source.step(Number(steps)),
       search: () =>
         this.source.search(
-          this.sheet.current ? this.sheet.summary.slice(this.sheet.current.words) : "",
+          this.item.current ? this.item.summary.slice(this.item.current.words) : "",
         ),
       note: () => byId("note").focus(),
       clear: (field) => this.#amend({ [field]: null }),
-      showAttached: () => this.source.show(this.sheet.current.details.evidence),
+      showAttached: () => this.source.show(this.item.current.details.evidence),
       attach: () => this.#attachSelection() || this.#attach(this.source.place),
       correct: () => this.#correctBoundary(),
     };
   }
 
   #undo() {
-    const entry = this.sheet?.current;
+    const entry = this.item?.current;
     if (entry?.pendingOrigin) entry.pendingOrigin = null;
     else if (!this.#undoable.length) say("Nothing to undo.");
     else {
@@ -157,7 +157,7 @@ export class Desk {
   }
 
   #attachSelection() {
-    const span = this.sheet?.current && selectedSpan(byId("source"), this.sheet.source);
+    const span = this.item?.current && selectedSpan(byId("source"), this.item.source);
     if (!span) return false;
     endSelection();
     this.#attach(span);
@@ -166,32 +166,32 @@ export class Desk {
 
   /** @param {import("./text.js").Span} [span] */
   #attach(span) {
-    if (span && this.sheet.current) this.#amend({ evidence: { start: span.start, end: span.end } });
+    if (span && this.item.current) this.#amend({ evidence: { start: span.start, end: span.end } });
     else say("Select words in the source first.");
   }
 
   #correctBoundary() {
-    const { current, summary } = this.sheet;
+    const { current, summary } = this.item;
     if (!current || current.isOwn) return say("Choose one of the tagged entities first.");
     const prompt = { title: "Correct the boundary", initial: summary.slice(current.words) };
-    withSummaryWords(this.sheet, prompt, (span) => {
+    withSummaryWords(this.item, prompt, (span) => {
       this.#amend({ correction: spanName(span) === spanName(current.span) ? null : span });
     });
   }
 
-  /** @param {import("./sheet.js").Content} details */
+  /** @param {import("./item.js").Content} details */
   #amend(details) {
-    const { sheet } = this;
-    const { current } = sheet;
+    const { item } = this;
+    const { current } = item;
     const { content, details: before } = current;
     // What is saved gets undone through the page; a draft never reaches it.
     if (!content) {
       this.remember(() => {
-        sheet.redraft(current, before);
-        this.#page.returnTo(sheet, current);
+        item.redraft(current, before);
+        this.#page.returnTo(item, current);
       });
     }
-    sheet.amend(current, details);
+    item.amend(current, details);
     this.draw();
   }
 

@@ -70,7 +70,7 @@ export class Entry {
   }
 }
 
-export class Sheet {
+export class Item {
   /** @type {Entry | null} */
   current = null;
   /** @type {Written} */
@@ -236,13 +236,13 @@ export class Sheet {
   }
 
   /**
-   * The letter that saves what was just written.
+   * The change that saves what was just written.
    * @param {Entry} entry
    * @param {Content | null} previous
-   * @param {import("./outbox.js").Letter["list"]} list
-   * @returns {import("./outbox.js").Letter}
+   * @param {import("./outbox.js").Change["list"]} list
+   * @returns {import("./outbox.js").Change}
    */
-  letter(entry, previous, list) {
+  changeFor(entry, previous, list) {
     const { address, subject, version, content, span } = entry;
     const edit = { ...address, version: version - 1, content };
     return {

@@ -1,4 +1,4 @@
-"""Keeps a worker that falls silent inside a transaction from holding its locks.
+"""Keeps a worker that stops responding inside a transaction from holding its locks.
 
 PostgreSQL takes hours to notice a machine that has lost its power or its network. Until then the
 job could go to no other worker, and nothing could be added to its study.
@@ -14,28 +14,28 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 
 _LONGEST_MILLISECONDS = 2**31 - 1
-_CUT_OFF = "25P03"  # The SQLSTATE of a session that was silent for too long.
+_IDLE_TIMEOUT = "25P03"  # The SQLSTATE of a session that was idle for too long.
 
 
-def let_locks_end_with_the_lease() -> None:
+def limit_idle_transactions() -> None:
     """For this process's connections, now and later."""
     if connection.vendor == "postgresql":
-        connection_created.connect(_limit_silence)
-        _limit_silence(connection=connection)
+        connection_created.connect(_set_idle_timeout)
+        _set_idle_timeout(connection=connection)
 
 
 @contextmanager
-def cut_off_as_an_outage() -> Iterator[None]:
+def idle_timeout_as_outage() -> Iterator[None]:
     """A worker that was only paused wakes to this error, which is no fault of its job's."""
     try:
         yield
     except InternalError as error:
-        if getattr(error.__cause__, "sqlstate", None) == _CUT_OFF:
+        if getattr(error.__cause__, "sqlstate", None) == _IDLE_TIMEOUT:
             raise OperationalError(*error.args) from error
         raise
 
 
-def _limit_silence(*, connection: BaseDatabaseWrapper, **_: Any) -> None:
+def _set_idle_timeout(*, connection: BaseDatabaseWrapper, **_: Any) -> None:
     limit = min(round(1000 * settings.NEHR_LEASE_SECONDS), _LONGEST_MILLISECONDS)
     with connection.cursor() as cursor:
         cursor.execute(f"SET idle_in_transaction_session_timeout = {limit}")

@@ -1,5 +1,5 @@
 /** The browser's storage, under one prefix. A key a value, so that tabs never overwrite each other. */
-export class Shelf {
+export class BrowserStorage {
   #prefix;
 
   /** @param {string} prefix */

@@ -1,4 +1,4 @@
-"""Cuts a text into the runs that a template shows plain, marked or dimmed."""
+"""Cuts a text into the segments that a template shows plain, marked or dimmed."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -8,15 +8,15 @@ from annotation.models import Entity
 from annotation.queries.passages import dimmed_spans
 from annotation.records.types import EntityRecord
 
-Pieces = list[tuple[str, bool]]
-"""Runs of a text, each with whether it is marked."""
+Segments = list[tuple[str, bool]]
+"""Segments of a text, each with whether it is marked."""
 
 _Entity = TypeVar("_Entity", Entity, EntityRecord)
 _Mark = TypeVar("_Mark")
 
 
 def cut_at_entities(text: str, entities: Iterable[_Entity]) -> Iterator[tuple[str, _Entity | None]]:
-    """Each run with the entity that it is. Of two that overlap, the one listed first is shown.
+    """Each segment with the entity that it is. Of two that overlap, the one listed first is shown.
 
     The entities must come in the order of their starts.
     """
@@ -29,7 +29,7 @@ def cut_at_entities(text: str, entities: Iterable[_Entity]) -> Iterator[tuple[st
     yield text[end:], None
 
 
-def marked(text: str, spans: Sequence[tuple[int, int]]) -> Pieces:
+def marked(text: str, spans: Sequence[tuple[int, int]]) -> Segments:
     """The spans may overlap."""
     cuts = sorted({0, len(text), *(edge for span in spans for edge in span)})
     return [
@@ -39,16 +39,16 @@ def marked(text: str, spans: Sequence[tuple[int, int]]) -> Pieces:
 
 
 def with_dimming(
-    pieces: Iterable[tuple[str, _Mark]], language: str | None
-) -> list[tuple[Pieces, _Mark]]:
-    """For the runs of a whole summary: each cut again, into what is dimmed and what is not.
+    segments: Iterable[tuple[str, _Mark]], language: str | None
+) -> list[tuple[Segments, _Mark]]:
+    """For the segments of a whole summary: each cut again, into what is dimmed and what is not.
 
-    A run that is marked is never dimmed, since someone is asked to look at it.
+    A segment that is marked is never dimmed, since someone is asked to look at it.
     """
-    pieces = list(pieces)
-    spans = dimmed_spans("".join(words for words, _ in pieces), language)
+    segments = list(segments)
+    spans = dimmed_spans("".join(words for words, _ in segments), language)
     cut, start = [], 0
-    for words, mark in pieces:
+    for words, mark in segments:
         end = start + len(words)
         within = [
             (max(span.start, start) - start, min(span.end, end) - start)
