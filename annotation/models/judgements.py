@@ -8,8 +8,9 @@ from annotation.models.accounts import User
 from annotation.models.constraints import span_or_null
 from annotation.models.documents import Entity, Summary
 from annotation.models.items import Assignment
-from annotation.records.edits import LabelContent, MarkContent, Span, VerdictContent, bounds
+from annotation.records.edits import LabelContent, MarkContent, VerdictContent
 from annotation.records.labels import Answer, MarkLabel, Origin, Status, Usage
+from annotation.records.types import Span, bounds
 
 
 def _possible_answer(prefix: str = "") -> Q:

@@ -3,7 +3,7 @@
 from django.db.models import Value
 from django.db.models.functions import Coalesce, NullIf
 
-from annotation.records.edits import Span
+from annotation.records.types import Span
 
 
 def shown_language(path: str = "") -> Coalesce:

@@ -177,15 +177,17 @@ class _Parts:
             _answer(*row[:3]),
             _answer(*row[3:6]) if row[3] else None,
             note,
-            _span(*corrected),
-            _span(*evidence),
+            Span.stored(*corrected),
+            Span.stored(*evidence),
             bool(suggested),
         )
 
     def _verdict(self, row: Row) -> VerdictRecord:
         _, _, *answer, name, simulated, note, start, end, outdated = row
         adjudicator = None if name is None else self.person(name, simulated)
-        return VerdictRecord(_answer(*answer), adjudicator, note, _span(start, end), bool(outdated))
+        return VerdictRecord(
+            _answer(*answer), adjudicator, note, Span.stored(start, end), bool(outdated)
+        )
 
     def _item(self, row: Row, assignments: list[Row]) -> ItemRecord:
         _, kind, wanted, finished, systems, sample, chance = row
@@ -201,7 +203,7 @@ class _Parts:
         author, metadata = self.person(name, simulated), parsed(stored)
         if self.rename and "annotator_name" in metadata:
             metadata["annotator_name"] = author.name
-        spans = _span(start, end), _span(source_start, source_end)
+        spans = Span.stored(start, end), Span.stored(source_start, source_end)
         return MarkRecord(author, spans[0], tuple(parsed(labels)), spans[1], note, metadata)
 
 
@@ -223,10 +225,6 @@ def _entity(
         verdict,
         support=row[-1],
     )
-
-
-def _span(start: int | None, end: int | None) -> Span | None:
-    return None if start is None or end is None else (start, end)
 
 
 def _scores(row: dict[str, Any]) -> Scores:

@@ -1,31 +1,14 @@
 """What people save as they work: the contents of labels, marks and verdicts, and edits to them."""
 
+import json
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 from uuid import UUID
 
 from annotation.records.labels import Answer, MarkLabel, Origin, Status, Usage
-from pipeline.errors import NehrError
+from annotation.records.types import Span
 
 LONGEST_NOTE = 5000
-
-
-@dataclass(frozen=True)
-class Span:
-    start: int
-    end: int
-
-    def __post_init__(self) -> None:
-        if self.start >= self.end:
-            raise NehrError(f"A span must start before it ends: {self.start} to {self.end}.")
-
-    @classmethod
-    def stored(cls, start: int | None, end: int | None) -> "Span | None":
-        return None if start is None or end is None else cls(start, end)
-
-
-def bounds(span: Span | None) -> tuple[int | None, int | None]:
-    return (span.start, span.end) if span else (None, None)
 
 
 @dataclass(frozen=True)
@@ -59,6 +42,13 @@ class MarkContent:
 
 
 Content = TypeVar("Content", VerdictContent, LabelContent, MarkContent)
+
+
+def content_json(content: VerdictContent | MarkContent | None) -> Any:
+    """As the history stores it and the API shows it, where a span is an object."""
+    fields = vars(content).items() if content else ()
+    keys = {name: part._asdict() if isinstance(part, Span) else part for name, part in fields}
+    return content and json.loads(json.dumps(keys))
 
 
 @dataclass(frozen=True)

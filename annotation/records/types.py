@@ -6,12 +6,11 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from annotation.records.labels import Answer, FinalLabel, final_label
 from pipeline.entities import Entity, Match, MatchedEntity
 
-Span = tuple[int, int]
 Metadata = Mapping[str, Any]
 
 _final_label = lru_cache(maxsize=4_096)(final_label)  # Few sets of answers differ.
@@ -22,6 +21,21 @@ ENGLISH = "en"
 
 FAITHBENCH = "faithbench"
 """The key of a summary's metadata that holds `sample_id`, if it came as a FaithBench sample."""
+
+
+class Span(NamedTuple):
+    """Part of a text, in code points from 0, end excluded."""
+
+    start: int
+    end: int
+
+    @classmethod
+    def stored(cls, start: int | None, end: int | None) -> "Span | None":
+        return None if start is None or end is None else cls(start, end)
+
+
+def bounds(span: Span | None) -> tuple[int | None, int | None]:
+    return span or (None, None)
 
 
 class Reviewed(StrEnum):

@@ -1,6 +1,5 @@
 """Puts edits in order: a resent one does nothing, a stale one is refused, the rest are recorded."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from typing import Any, TypeVar
 
 from annotation.errors import Conflict
 from annotation.models import Change, Label, Mark, User, Verdict, sql
-from annotation.records.edits import Edit
+from annotation.records.edits import Edit, content_json
 
 Row = Label | Mark | Verdict
 AnyEdit = TypeVar("AnyEdit", bound=Edit[Any])
@@ -80,7 +79,7 @@ class History:
             if edit.version == version:
                 version += 1
                 self._append(subject, version, edit.content, self._author)
-            elif edit.version > version or past.get(edit.version + 1) != _as_json(edit.content):
+            elif edit.version > version or past.get(edit.version + 1) != content_json(edit.content):
                 in_order = False
                 break
         if not in_order or version != chain[-1].version + 1:
@@ -88,7 +87,7 @@ class History:
         return version > stored
 
     def _append(self, subject: str, version: int, content: Any, author: User | None) -> None:
-        self._past[subject][version] = written = _as_json(content)
+        self._past[subject][version] = written = content_json(content)
         self._new.append(
             Change(
                 summary_id=self._summary,
@@ -98,7 +97,3 @@ class History:
                 content=written,
             )
         )
-
-
-def _as_json(content: Any) -> Any:
-    return content and json.loads(json.dumps(content, default=vars))

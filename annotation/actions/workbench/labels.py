@@ -6,7 +6,8 @@ from annotation.actions.workbench.history import History
 from annotation.errors import Conflict
 from annotation.models import Assignment, Entity, Item, Label, Verdict, sql
 from annotation.queries.workbench.texts import check_spans
-from annotation.records.edits import LabelContent, LabelEdit, Span, label_subject, verdict_subject
+from annotation.records.edits import LabelContent, LabelEdit, label_subject, verdict_subject
+from annotation.records.types import Span
 from pipeline.entities import MatchKind
 from pipeline.errors import NehrError
 

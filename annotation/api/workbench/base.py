@@ -1,7 +1,6 @@
 """What the routes that pages save through have in common."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from http import HTTPStatus
 from typing import Any
 
@@ -13,7 +12,7 @@ from annotation.actions.workbench.history import Stale
 from annotation.api.base import StudyView, validated
 from annotation.api.workbench.contents import EvidenceQuerySerializer, EvidenceSerializer
 from annotation.queries.workbench.texts import summary_evidence
-from annotation.records.edits import Edit
+from annotation.records.edits import Edit, content_json
 
 
 class WorkbenchView(StudyView):
@@ -39,8 +38,8 @@ def stale_response(error: Stale, sent: Mapping[str, Sequence[Edit[Any]]]) -> Res
             "edits": positions[id(clash.edit)][0],
             "index": positions[id(clash.edit)][1],
             "version": clash.version,
-            "stored": clash.stored and asdict(clash.stored),
-            "yours": clash.edit.content and asdict(clash.edit.content),
+            "stored": content_json(clash.stored),
+            "yours": content_json(clash.edit.content),
         }
         for clash in error.clashes
     ]

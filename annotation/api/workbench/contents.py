@@ -5,8 +5,10 @@ from typing import Any
 from rest_framework import serializers
 
 from annotation.api.schema import ErrorDetailSerializer
-from annotation.records.edits import LONGEST_NOTE, LabelContent, MarkContent, Span, VerdictContent
+from annotation.records.edits import LONGEST_NOTE, LabelContent, MarkContent, VerdictContent
 from annotation.records.labels import Answer, MarkLabel, Origin, Status, Usage
+from annotation.records.types import Span
+from pipeline.errors import NehrError
 
 LARGEST = 2**31 - 2
 MOST_EDITS = 2000
@@ -22,6 +24,12 @@ def _note() -> serializers.CharField:
     )
 
 
+def _span(start: int, end: int) -> Span:
+    if start >= end:
+        raise NehrError(f"A span must start before it ends: {start} to {end}.")
+    return Span(start, end)
+
+
 class SpanSerializer(serializers.Serializer[Any]):
     """Code points from 0, end excluded."""
 
@@ -29,7 +37,7 @@ class SpanSerializer(serializers.Serializer[Any]):
     end = whole_number()
 
     def validate(self, attrs: Any) -> Span:
-        return Span(**attrs)
+        return _span(**attrs)
 
 
 def dimmed() -> Any:
@@ -117,4 +125,4 @@ class EvidenceQuerySerializer(serializers.Serializer[Any]):
     )
 
     def validate(self, attrs: Any) -> list[Span]:
-        return [Span(*map(int, span.split("-"))) for span in attrs["spans"].split(",") if span]
+        return [_span(*map(int, span.split("-"))) for span in attrs["spans"].split(",") if span]

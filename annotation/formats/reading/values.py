@@ -162,7 +162,7 @@ def span(keys: Keys, prefix: str, within: str, noun: str, quote_key: str = "") -
                 f'"{quote_key}" is {quoted(quote)}, but the {noun} has {quoted(within[start:end])} '
                 f"at offsets {start} to {end}. Offsets count code points from 0, end excluded"
             )
-    return start, end
+    return Span(start, end)
 
 
 def _wrong(key: str, value: object, wanted: str) -> NehrError:

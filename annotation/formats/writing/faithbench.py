@@ -118,7 +118,7 @@ def _entity_mark(
     evidence: Span | None,
 ) -> MarkRecord:
     ours = {"status": answer.status, "origin": answer.origin, "usage": answer.usage}
-    span = corrected or (entity.start, entity.end)
+    span = corrected or Span(entity.start, entity.end)
     return MarkRecord(author, span, span_labels(answer), evidence, note, {"entity_label": ours})
 
 

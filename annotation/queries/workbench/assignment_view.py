@@ -10,8 +10,9 @@ from django.db.models import Max
 from annotation.models import Assignment, Change, Entity, Label, Mark, sql
 from annotation.queries.consistency import consistent_read
 from annotation.queries.passages import dimmed_spans
-from annotation.records.edits import LabelContent, MarkContent, Span, label_subject
+from annotation.records.edits import LabelContent, MarkContent, label_subject
 from annotation.records.labels import Origin
+from annotation.records.types import Span
 from pipeline.entities import MatchKind
 
 _TEXTS = """

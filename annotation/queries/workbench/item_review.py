@@ -11,14 +11,9 @@ from django.utils.crypto import salted_hmac
 from annotation.models import Assignment, Change, Entity, Item, Label, User, Verdict
 from annotation.queries.passages import dimmed_spans
 from annotation.queries.workbench.disputes import counted_labels
-from annotation.records.edits import (
-    LabelContent,
-    Span,
-    VerdictContent,
-    label_subject,
-    verdict_subject,
-)
+from annotation.records.edits import LabelContent, VerdictContent, label_subject, verdict_subject
 from annotation.records.labels import Answer
+from annotation.records.types import Span
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,9 @@ from typing import Any
 from django.db.models import QuerySet
 
 from annotation.models import Item, Study, User, Verdict
-from annotation.records.edits import Span, VerdictContent
+from annotation.records.edits import VerdictContent
 from annotation.records.labels import Answer
+from annotation.records.types import Span
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from django.db.models.functions import Length
 
 from annotation.models import Summary
-from annotation.records.edits import Span
+from annotation.records.types import Span
 from pipeline.entities import Entity
 from pipeline.errors import NehrError
 
