@@ -14,7 +14,7 @@ from waitress.channel import HTTPChannel
 from waitress.task import ThreadedTaskDispatcher
 
 from annotation.formats.limits import UPLOAD_BYTES
-from annotation.memory import return_freed_memory
+from annotation.runtime.memory import return_freed_memory
 from pipeline.errors import NehrError
 
 _THREADS = 8

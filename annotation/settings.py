@@ -5,7 +5,7 @@ from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from annotation import environment
+from annotation.runtime import environment
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel holds templates/, static/ and fixtures/ inside the package; a checkout, beside it.
@@ -143,7 +143,7 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"()": "annotation.logs.RedactingFormatter"}},
+    "formatters": {"plain": {"()": "annotation.runtime.logs.RedactingFormatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {

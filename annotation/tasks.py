@@ -7,9 +7,9 @@ from celery.worker import state as celery_state
 from django.conf import settings
 
 from annotation.actions.runs import wake_workers
-from annotation.broker import RUN_NEXT_JOB, celery_app
-from annotation.database import OUTAGES
 from annotation.queries.workers import beat_seconds, waiting_jobs
+from annotation.runtime.broker import RUN_NEXT_JOB, celery_app
+from annotation.runtime.database import OUTAGES
 from annotation.workers.periodic import PeriodicThread
 from annotation.workers.runner import JobRunner
 

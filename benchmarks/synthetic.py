@@ -33,7 +33,7 @@ def temporary_site(database_url: str = "") -> Iterator[Path]:
             DJANGO_SETTINGS_MODULE="annotation.settings",
         )
         django.setup()
-        from annotation.database import prepare_database
+        from annotation.runtime.database import prepare_database
 
         prepare_database()
         yield Path(home)

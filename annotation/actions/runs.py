@@ -7,15 +7,15 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
-from annotation import broker
 from annotation.actions.locks import lock_study
 from annotation.actions.numbering import next_number
-from annotation.database import OUTAGES
 from annotation.errors import Conflict
 from annotation.models import Job, Run, Study
 from annotation.queries.unscored import summaries_to_score
 from annotation.queries.workers import idle_workers, waiting_jobs
 from annotation.run_settings import RunSettings, why_outdated
+from annotation.runtime import broker
+from annotation.runtime.database import OUTAGES
 from pipeline.errors import NehrError
 
 logger = logging.getLogger(__name__)

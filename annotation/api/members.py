@@ -8,12 +8,12 @@ from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import links
 from annotation.actions import invitations
 from annotation.actions.members import set_roles
 from annotation.api.base import StudyView, validated
 from annotation.models import Invitation, Role
 from annotation.queries.members import Person, find_person, people, require_power_to_reset
+from annotation.runtime import links
 
 _ADMIN = (Role.ADMIN,)
 

@@ -15,8 +15,8 @@ from annotation.agreement.pooling import HALLUCINATED_FROM, Pooling
 from annotation.api.base import FileView, StudyView, validated
 from annotation.models import Role
 from annotation.queries.reporting.report import ReportOptions, kept_report
-from annotation.report_process import in_report_process
 from annotation.reporting.writers import FORMATS, WRITERS
+from annotation.runtime.report_process import in_report_process
 from annotation.views.report import plot_response, report_response
 
 

@@ -16,7 +16,7 @@ from annotation.api.report import FileView, ReportOptionsSerializer
 from annotation.models import Role
 from annotation.queries.reporting.report import ReportOptions
 from annotation.queries.snapshots import snapshots_of
-from annotation.report_process import in_report_process
+from annotation.runtime.report_process import in_report_process
 from annotation.views.snapshots import archive_response
 
 

@@ -11,9 +11,9 @@ from django.db.migrations.loader import MigrationLoader
 from annotation.backups.archive import Archive, newer_release
 from annotation.backups.saving import Backup
 from annotation.backups.tables import Model, columns_of, models_at, write_table
-from annotation.database import Migration, Schema, cause_of, migration_lock
 from annotation.errors import Conflict
 from annotation.models import Study, User
+from annotation.runtime.database import Migration, Schema, cause_of, migration_lock
 from pipeline.errors import NehrError
 
 

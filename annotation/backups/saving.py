@@ -9,10 +9,10 @@ from django.utils import timezone
 
 from annotation.backups.archive import Header, write_archive
 from annotation.backups.tables import models_at, read_table
-from annotation.database import Schema, timestamp
 from annotation.errors import Conflict, NotFound
 from annotation.models import Label, Study, User
 from annotation.queries.consistency import consistent_read
+from annotation.runtime.database import Schema, timestamp
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from django.db import connection, models
 from django.db.migrations.loader import MigrationLoader
 
 from annotation.backups.archive import Row, Table
-from annotation.database import Migration
+from annotation.runtime.database import Migration
 
 Model = type[models.Model]
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from django.conf import settings
 from django.db import DatabaseError, InterfaceError, connection, transaction
 
-from annotation.broker import check_broker
-from annotation.database import Schema, cause_of
 from annotation.doctor.findings import Finding, Health
-from annotation.logs import redact
 from annotation.models import Job, Worker
 from annotation.queries.workers import live_workers
+from annotation.runtime.broker import check_broker
+from annotation.runtime.database import Schema, cause_of
+from annotation.runtime.logs import redact
 from pipeline.errors import NehrError
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandParser
 
 from annotation.cli import COMMANDS
-from annotation.database import OUTAGES, prepare_database, unavailable
+from annotation.runtime.database import OUTAGES, prepare_database, unavailable
 
 
 class NehrCommand(BaseCommand):

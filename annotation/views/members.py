@@ -8,12 +8,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.cache import add_never_cache_headers
 
-from annotation import links
 from annotation.actions import invitations
 from annotation.actions.members import grant_roles, set_roles
 from annotation.models import Role
 from annotation.queries.access import Member, as_member
 from annotation.queries.members import find_person, people, require_power_to_reset
+from annotation.runtime import links
 from annotation.views.access import study_page
 from pipeline.errors import NehrError
 

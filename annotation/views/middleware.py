@@ -6,8 +6,8 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
-from annotation.database import OUTAGES, unavailable
 from annotation.queries.consistency import closing_cursors
+from annotation.runtime.database import OUTAGES, unavailable
 from annotation.views.errors import explain
 from pipeline.errors import NehrError
 

@@ -16,12 +16,12 @@ from annotation.models import Role, Study
 from annotation.queries.access import Member
 from annotation.queries.reporting.report import ReportOptions, kept_report
 from annotation.queries.reporting.system_scores import runs_with_picks
-from annotation.report_process import in_report_process
 from annotation.reporting.grid import row_labels
 from annotation.reporting.subsets import Entities, Subset, Summaries, SystemSummaries
 from annotation.reporting.svg import Linker, Plot
 from annotation.reporting.table import Cell, Footnotes, Table
 from annotation.reporting.writers import FORMATS, WRITERS
+from annotation.runtime.report_process import in_report_process
 from annotation.views.access import study_page
 from pipeline.errors import NehrError
 

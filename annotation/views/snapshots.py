@@ -11,7 +11,7 @@ from annotation.actions.snapshots import take_snapshot
 from annotation.models import Role
 from annotation.queries.access import Member
 from annotation.queries.snapshots import named_snapshot, snapshots_of
-from annotation.report_process import in_report_process
+from annotation.runtime.report_process import in_report_process
 from annotation.views.access import study_page
 from annotation.views.report import attachment, report_options
 from pipeline.errors import NehrError

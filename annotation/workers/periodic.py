@@ -6,8 +6,8 @@ from typing import Self
 
 from django.db import close_old_connections, connection
 
-from annotation.database import OUTAGES
 from annotation.queries.workers import beat_seconds
+from annotation.runtime.database import OUTAGES
 
 logger = logging.getLogger(__name__)
 

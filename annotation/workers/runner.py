@@ -11,13 +11,13 @@ from django.conf import settings
 from django.db import close_old_connections
 
 from annotation.actions import jobs, scores
-from annotation.database import OUTAGES, unavailable
-from annotation.logs import redact
 from annotation.models import Job
 from annotation.queries.candidates import with_own_entities
 from annotation.queries.unscored import keeps_its_entities, summaries_to_score
 from annotation.queries.workers import beat_seconds
 from annotation.run_settings import RunSettings, why_outdated
+from annotation.runtime.database import OUTAGES, unavailable
+from annotation.runtime.logs import redact
 from annotation.workers.heartbeat import Heartbeat, Lease
 from annotation.workers.idle_transactions import idle_timeout_as_outage
 from pipeline.errors import NehrError

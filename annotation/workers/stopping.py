@@ -7,7 +7,7 @@ import sys
 import threading
 
 from annotation.actions.workers import retire_worker
-from annotation.database import OUTAGES
+from annotation.runtime.database import OUTAGES
 from annotation.workers.heartbeat import Heartbeat
 
 _PATIENCE_SECONDS = 8

@@ -8,7 +8,7 @@ import sys
 import pytest
 from django.db.utils import ConnectionHandler
 
-from annotation import environment
+from annotation.runtime import environment
 
 
 def get(site, path, **headers):

@@ -2,10 +2,10 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotation.actions.invitations import DEFAULT_DAYS, invite
-from annotation.links import join_link
 from annotation.management.base import NehrCommand, positive_integer
 from annotation.models import Role
 from annotation.queries.access import find_study
+from annotation.runtime.links import join_link
 from annotation.wording import counted
 
 

@@ -5,7 +5,13 @@ from django.core.management.commands import migrate
 from django.db import connection
 
 from annotation.backups.saving import back_up
-from annotation.database import OUTAGES, Schema, copy_sqlite_file, migration_lock, unavailable
+from annotation.runtime.database import (
+    OUTAGES,
+    Schema,
+    copy_sqlite_file,
+    migration_lock,
+    unavailable,
+)
 
 
 class Command(migrate.Command):

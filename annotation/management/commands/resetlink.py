@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotation.errors import NotFound
-from annotation.links import reset_link
 from annotation.management.base import NehrCommand
 from annotation.models import User
+from annotation.runtime.links import reset_link
 
 
 class Command(NehrCommand):

@@ -8,8 +8,6 @@ from django.db import close_old_connections
 
 from annotation.actions.runs import AllScored, drop_fruitless_run, start_run
 from annotation.actions.studies import change_study
-from annotation.broker import check_broker
-from annotation.database import OUTAGES
 from annotation.errors import Unavailable
 from annotation.formats.terms import read_terms
 from annotation.management.base import NehrCommand
@@ -20,6 +18,8 @@ from annotation.queries.access import find_study
 from annotation.queries.runs import Progress, failures_of, notices_of, progress_of, why_waiting
 from annotation.queries.workers import live_workers
 from annotation.run_settings import RunSettings
+from annotation.runtime.broker import check_broker
+from annotation.runtime.database import OUTAGES
 from annotation.wording import counted
 from annotation.workers.children import ChildWorkers
 from annotation.workers.sweeper import Sweeper

@@ -3,11 +3,12 @@ from argparse import ArgumentParser
 from contextlib import ExitStack
 from typing import Any
 
-from annotation import links, server
+from annotation import server
 from annotation.actions.demo import load_demo
 from annotation.actions.invitations import invite_first_admin
 from annotation.management.base import NehrCommand
-from annotation.report_process import report_process
+from annotation.runtime import links
+from annotation.runtime.report_process import report_process
 from annotation.workers.children import ChildWorkers
 from annotation.workers.sweeper import Sweeper
 

@@ -7,10 +7,10 @@ from django.core.management.base import CommandParser
 
 from annotation import tasks
 from annotation.actions.workers import record_heartbeat
-from annotation.broker import check_broker
 from annotation.errors import Unavailable
 from annotation.management.base import NehrCommand
 from annotation.management.options import add_device
+from annotation.runtime.broker import check_broker
 from annotation.workers.children import worker_name
 from annotation.workers.heartbeat import Heartbeat
 from annotation.workers.idle_transactions import limit_idle_transactions

@@ -9,11 +9,11 @@ import pytest
 from django.db import transaction
 from filelock import FileLock
 
-from annotation import broker as messages
 from annotation.actions.runs import cancel_run
 from annotation.errors import Unavailable
 from annotation.models import Job, Worker
 from annotation.queries.runs import progress_of, why_waiting
+from annotation.runtime import broker as messages
 from tests.support.cast import client_of
 from tests.support.jobs import add_document, import_summary, shorten_leases, start_scoring, states
 from tests.support.services import RabbitMQ, Redis

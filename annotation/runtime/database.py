@@ -10,7 +10,7 @@ from django.db import DatabaseError, InterfaceError, OperationalError, connectio
 from django.db.migrations.executor import MigrationExecutor
 
 from annotation.errors import Conflict, Unavailable
-from annotation.logs import redact
+from annotation.runtime.logs import redact
 
 OUTAGES = (OperationalError, InterfaceError)
 """What a database raises when it is away, locked or out of space."""

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from django.conf import settings
 
 from annotation.errors import Unavailable
-from annotation.logs import redact
+from annotation.runtime.logs import redact
 from pipeline.errors import NehrError
 
 if TYPE_CHECKING:

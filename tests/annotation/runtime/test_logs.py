@@ -1,6 +1,6 @@
 import pytest
 
-from annotation.logs import redact
+from annotation.runtime.logs import redact
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from annotation.actions.tokens import create_token
 from annotation.errors import Unavailable
 from annotation.models import Label, User
 from annotation.queries.reporting.report import ReportOptions, kept_report, study_report
-from annotation.report_process import in_report_process, report_process
+from annotation.runtime.report_process import in_report_process, report_process
 from tests.support.filled import fill
 from tests.support.site import gone, wait_for
 

@@ -1,0 +1,1 @@
+"""What the site runs on: its environment, database, broker, logs and the process for reports."""
