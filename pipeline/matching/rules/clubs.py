@@ -74,9 +74,8 @@ def _short_names(source: Passage, words: list[Token]) -> Iterator[list[Token]]:
     )
     if len(words) < 2:
         return
-    is_capital_city = keys[-1] == "city" and is_known_place(
-        words[:-1], source.language
-    )  # Mexico City.
+    # As Mexico City is.
+    is_capital_city = keys[-1] == "city" and is_known_place(words[:-1], source.language)
     if keys[-1] in source.language.words("club_suffixes") and not is_capital_city:
         yield words[:-1]
     elif keys[0] in source.language.words("club_prefixes"):

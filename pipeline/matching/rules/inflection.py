@@ -87,5 +87,8 @@ def _stands_as_genitive(source: Passage, name: Span) -> bool:
         if source[index].is_capitalised:
             return True
     is_after_noun = bool(source.preceding(first)) and source[first - 1].is_capitalised
-    has_article = source.follows(first - 1, "definite_articles", "contractions")
-    return is_after_noun and has_article and not source.follows(first, "titles")
+    has_article = source.follows(
+        first - 1, "definite_articles", "indefinite_articles", "contractions"
+    )
+    is_apposition = source.follows(first, "titles", "common_nouns")  # Die Firma Siemens.
+    return is_after_noun and has_article and not is_apposition

@@ -64,9 +64,10 @@ def _is_slip(
     one: str, other: str, is_anchored: bool, shortest_swap: int, language: Language
 ) -> bool:
     """`is_anchored`: the name has other words, and they agree."""
+    forms = [{key, without_accents(key)} for key in (one, other)]
+    known = sum(any(_is_known(key, language) for key in each) for each in forms)
+    common = sum(any(map(language.is_common_word, each)) for each in forms)
     one, other = without_accents(one), without_accents(other)
-    known = _is_known(one, language) + _is_known(other, language)
-    common = sum(map(language.is_common_word, (one, other)))
     if {one, other} <= known_words(language) or common > is_anchored:
         return False
     if _sound(one) == _sound(other):  # Stephen and Steven, Philip and Phillip.

@@ -36,9 +36,8 @@ def word_order(source: Passage, mention: Mention) -> Iterator[Span]:
         return
     orders = list(_reordered(mention.words, source.language))
     country, *body = mention.words
-    if body and is_known_place(
-        [country], source.language
-    ):  # The US stays first in US Defense Department.
+    # The US stays first in US Defense Department.
+    if body and is_known_place([country], source.language):
         orders += ([country, *words] for words in _reordered(body, source.language))
     for words in orders:
         for span in find_phrase(source, words, source.standard_form):
