@@ -59,6 +59,7 @@ def _lacks_capitals(text: Passage, source: Passage) -> bool:
 def _is_only_a_name(text: Tokens, key: str) -> bool:
     language = text.language
     is_word = language.is_common_word(key.partition("'")[0]) or key.endswith("n't")
+    is_word |= key in language.words("name_particles")
     may_be_name = language.has_dictionary and len(key) > 1 and key[0].isalpha() and not is_word
     return may_be_name and (is_given_name(key) or not language.is_rare_word(key))
 

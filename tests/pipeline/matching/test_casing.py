@@ -12,6 +12,7 @@ SOURCE = "Police said that Bill O'Dowd of NASA sent the bill to Halden Port Auth
         "The police wrote to NASA and Halden Port Authority by iPhone.",
         "He flew to New York and Lisbon on Friday, 3 May, and may stay.",
         "The US told us that Mr Brown met John Smith.",
+        "Lindqvist met Anna el Bahri.",
         "The upcoming, groundbreaking tour reached Lindqvist.",
         "O'Dowd didn't drive 5 km. He walked to Tromsø.",
     ],
