@@ -13,17 +13,18 @@ from annotation.actions.importing.documents import store_documents, store_jobs
 from annotation.actions.importing.people import People
 from annotation.actions.importing.provenance import Provenance
 from annotation.actions.importing.recognition import recognise
-from annotation.actions.importing.summaries import SummaryStore
 from annotation.actions.locks import lock_study
 from annotation.actions.studies import create_study
+from annotation.actions.workbench.slots import annotators, update_finished_for_all
 from annotation.errors import Conflict
 from annotation.formats.errors import located
 from annotation.formats.reading.columns import Overrides
 from annotation.formats.reading.files import InputFile
 from annotation.formats.reading.layouts import Layout
 from annotation.formats.reading.reader import Reader
-from annotation.models import Study
+from annotation.models import Item, Study
 from annotation.records.types import Record
+from annotation.storage.storing import SummaryStore
 from pipeline.errors import NehrError
 
 Progress = Callable[[int], object]
@@ -113,8 +114,20 @@ class _Importer:
         documents = store_documents(self.study, batch, self.added)
         store_jobs(batch, documents, provenance)
         summaries = recognise(batch, documents, provenance, self._seen, self.added)
-        SummaryStore(self.study, self._people, provenance, self.added).store(summaries)
-        self._seen.update(summary.pk for summary in summaries if summary.pk)
+        changes = [(one.stored, one.summary) for one in summaries]
+        changes = [(old, new) for old, new in changes if not old.pk or old.summary != new]
+        self.added.updated += sum(bool(old.pk) for old, _ in changes)
+        store = SummaryStore(self.study, self._people.id, provenance.run_id, provenance.sample_id)
+        store.store(changes)
+        self.added.count(store.added)
+        self._settle([old.item_id for old, _ in changes if old.summary.item])
+        self._seen.update(one.stored.pk for one in summaries)
+
+    def _settle(self, item_ids: list[int | None]) -> None:
+        """An item for all annotators waits for those of this study, whatever the file says."""
+        if item_ids and annotators(self.study.pk).exists():
+            for_all = self.study.items.filter(kind=Item.Kind.STUDY, annotators_wanted=None)
+            update_finished_for_all(self.study.pk, for_all.filter(pk__in=item_ids))
 
 
 def _batches(records: Iterable[Record]) -> Iterator[list[Record]]:

@@ -70,7 +70,7 @@ def _freeze(study: Study, name: str, options: ReportOptions, pseudonyms: bool) -
     from annotation.reporting.archive import report_files
     from annotation.reporting.methods import methods_paragraph
 
-    report = study_report(study, options, partial(pseudonym, study) if pseudonyms else str)
+    report = study_report(study, options, partial(pseudonym, study) if pseudonyms else None)
     facts = study_facts(study)
     methods = methods_paragraph(report, facts, version("nehr-annotator"))
     texts = [

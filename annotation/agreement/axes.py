@@ -54,7 +54,8 @@ def entity_agreement(items: Sequence[JudgedItem], bootstrap: Bootstrap) -> Entit
 def _ratings(entities: Sequence[Placed]) -> dict[Axis, Ratings]:
     outcomes: dict[Outcome, int] = {}
     rows = [outcomes.setdefault(entity.outcome, len(outcomes)) for _, entity in entities]
-    annotators = tuple(sorted({j.annotator for o in outcomes if not o.added for j in o.labels}))
+    labels = (label for outcome in outcomes if not outcome.added for label in outcome.labels)
+    annotators = tuple(sorted({label.annotator.name for label in labels}))
     column = {name: index for index, name in enumerate(annotators)}
     documents = np.array([item.document for item, _ in entities], dtype=np.int64)
 
@@ -64,7 +65,7 @@ def _ratings(entities: Sequence[Placed]) -> dict[Axis, Ratings]:
         for outcome, row in outcomes.items():
             for label in () if outcome.added else outcome.labels:
                 if chosen := axis.class_of(label.independent):
-                    codes[row, column[label.annotator]] = classes.index(chosen)
+                    codes[row, column[label.annotator.name]] = classes.index(chosen)
         return Ratings("entity", classes, annotators, codes[rows], documents)
 
     return {axis: on(axis) for axis in Axis}

@@ -74,10 +74,10 @@ def study_counts(items: Sequence[JudgedItem], simulated: frozenset[str]) -> Coun
     preselected: Counter[str] = Counter()
     for outcome, n in outcomes.items():
         for label in outcome.labels:
-            statuses[label.annotator, label.answer.status] += n
-            preselected[label.annotator] += n * label.suggested
+            statuses[label.annotator.name, label.answer.status] += n
+            preselected[label.annotator.name] += n * label.suggested
     read = Counter(reader for item in items for reader in {*item.readers, *item.text_readers})
-    marks = Counter(mark.annotator for item in items for mark in item.marks)
+    marks = Counter(mark.annotator.name for item in items for mark in item.marks)
     return Counts(
         documents=len({item.document for item in items}),
         summaries=len(items),

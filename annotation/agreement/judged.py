@@ -7,11 +7,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from annotation.agreement.detectors import Detector
 from annotation.agreement.scoring import Scoring
-from annotation.records.labels import Answer, FinalLabel, MarkLabel, Origin, Status, Usage
+from annotation.records.labels import Answer, FinalLabel, Origin, Status, Usage
+from annotation.records.types import LabelRecord, MarkRecord
 from pipeline.entities import QUANTITY_TYPES, MatchKind
 from pipeline.selection import Selector
 
@@ -34,6 +36,13 @@ class EntityKind(StrEnum):
 
     NAMES = "names"
     QUANTITIES = "quantities"
+
+
+@lru_cache(maxsize=1_000)
+def kind_of(entity_type: str) -> EntityKind | None:
+    if entity_type in ("", UNTYPED):
+        return None
+    return EntityKind.QUANTITIES if entity_type in QUANTITY_SPELLINGS else EntityKind.NAMES
 
 
 class Axis(StrEnum):
@@ -60,17 +69,6 @@ class Axis(StrEnum):
         return "inside" if answer.origin.in_document else "outside"
 
 
-@dataclass(frozen=True, slots=True)
-class Judgement:
-    """One annotator's label on one entity."""
-
-    annotator: str
-    answer: Answer
-    independent: Answer | None
-    """As it stood before its author could see a verdict or another's answer."""
-    suggested: bool = False
-
-
 @dataclass(frozen=True, slots=True, eq=False)
 class Outcome:
     """All that people said of an entity.
@@ -79,7 +77,8 @@ class Outcome:
     that what follows from one is worked out once and then looked up at little cost.
     """
 
-    labels: tuple[Judgement, ...] = ()
+    labels: tuple[LabelRecord, ...] = ()
+    """Those that count."""
     verdict: Answer | None = None
     final: FinalLabel | None = None
     added: bool = False
@@ -89,7 +88,7 @@ class Outcome:
 
     def independent_answer(self, annotator: str) -> Answer | None:
         """None also for an added entity, which only those who noticed it could label."""
-        own = (label.independent for label in self.labels if label.annotator == annotator)
+        own = (label.independent for label in self.labels if label.annotator.name == annotator)
         return None if self.added else next(own, None)
 
     @property
@@ -114,21 +113,11 @@ class JudgedEntity:
 
     @property
     def kind(self) -> EntityKind | None:
-        if self.type == UNTYPED:
-            return None
-        return EntityKind.QUANTITIES if self.type in QUANTITY_SPELLINGS else EntityKind.NAMES
+        return kind_of(self.type)
 
     @property
     def unmatched(self) -> bool:
         return self.match is not None and self.match is not MatchKind.EXACT
-
-
-@dataclass(frozen=True, slots=True)
-class JudgedMark:
-    annotator: str
-    labels: tuple[MarkLabel, ...]
-    start: int | None = None
-    end: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,7 +141,7 @@ class JudgedItem:
     text_readers: tuple[str, ...] = ()
     """Who read the whole text for free spans."""
     readers_assumed: bool = False
-    marks: tuple[JudgedMark, ...] = ()
+    marks: tuple[MarkRecord, ...] = ()
     scores: Mapping[str, float] = field(default_factory=dict)
     """By detector."""
     scoring: Scoring | None = None
@@ -186,7 +175,7 @@ class ScoredSummary:
     entities: int
     nehr: float | None
     nehr_exact: float | None
-    rouge: tuple[float, float, float] | None = None
+    rouge: tuple[float, ...] | None = None
     """F1 of ROUGE-1, -2 and -L, from 0 to 100."""
     support: float | None = None
     kinds: Mapping[EntityKind, tuple[int, int]] = field(default_factory=dict)

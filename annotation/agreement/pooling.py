@@ -6,7 +6,8 @@ from enum import StrEnum
 from functools import lru_cache
 
 from annotation.agreement.judged import JudgedItem, Outcome
-from annotation.records.labels import Answer, MarkLabel, majority, span_labels
+from annotation.records.labels import Answer, span_labels
+from annotation.records.panel import majority
 
 
 class Severity(StrEnum):
@@ -118,8 +119,8 @@ def reviews_of(item: JudgedItem, basis: Basis, *, independent: bool = False) -> 
             for name in _without_answer(entity.outcome, item.readers):
                 reviews.pop(name, None)  # Finding nothing else doesn't say it is consistent.
     for mark in item.marks:
-        if mark.annotator in reviews:
-            reviews[mark.annotator] += map(_mark_severity, mark.labels)
+        if mark.annotator.name in reviews:
+            reviews[mark.annotator.name] += map(_mark_severity, mark.labels)
     for entity in item.entities:
         for annotator, severity in entity_severities(entity.outcome, item.readers, independent):
             if annotator in reviews:
@@ -127,7 +128,7 @@ def reviews_of(item: JudgedItem, basis: Basis, *, independent: bool = False) -> 
     return reviews
 
 
-def _mark_severity(label: MarkLabel) -> Severity:
+def _mark_severity(label: str) -> Severity:
     return Severity(label.partition(".")[0].lower())
 
 
@@ -135,7 +136,7 @@ def _mark_severity(label: MarkLabel) -> Severity:
 def entity_severities(
     outcome: Outcome, readers: tuple[str, ...], independent: bool
 ) -> list[tuple[str, Severity]]:
-    answers = {j.annotator: j.independent if independent else j.answer for j in outcome.labels}
+    answers = {j.annotator.name: j.independent if independent else j.answer for j in outcome.labels}
     if outcome.verdict and not independent:
         answers = dict.fromkeys(answers if outcome.added else (*readers, *answers), outcome.verdict)
     return [(name, s) for name, answer in answers.items() if answer and (s := _severity(answer))]

@@ -23,8 +23,8 @@ def span_overlaps(items: Sequence[JudgedItem], bootstrap: Bootstrap) -> tuple[Sp
     that is marked twice counts once. This is Dice's coefficient (1945), and the F1 of either
     annotator against the other. Undefined where neither marked anything.
 
-    >>> from annotation.agreement.judged import JudgedMark
-    >>> marks = (JudgedMark("a", (), 0, 10), JudgedMark("b", (), 5, 15))
+    >>> from annotation.records.types import MarkRecord, Person, Span
+    >>> marks = MarkRecord(Person("a"), Span(0, 10), ()), MarkRecord(Person("b"), Span(5, 15), ())
     >>> item = JudgedItem(1, 1, text_readers=("a", "b"), marks=marks)
     >>> span_overlaps([item], Bootstrap())[0].f1.value
     0.5
@@ -42,8 +42,8 @@ def _marked(item: JudgedItem, reader: str) -> int:
     """A bit for each character."""
     bits = 0
     for mark in item.marks:
-        if mark.annotator == reader and mark.end and mark.start is not None:
-            bits |= (1 << mark.end) - (1 << mark.start)
+        if mark.annotator.name == reader and mark.span:
+            bits |= (1 << mark.span.end) - (1 << mark.span.start)
     return bits
 
 

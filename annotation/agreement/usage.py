@@ -58,7 +58,7 @@ def usage_findings(items: Sequence[JudgedItem], bootstrap: Bootstrap) -> UsageFi
     whole = [item for item in items if item.all_entities and item.systems]
     finished = [item for item in whole if item.finished]
     systems = sorted({system for item in whole if item.entities for system in item.systems})
-    annotators = sorted({j.annotator for outcome in count_outcomes(whole) for j in outcome.labels})
+    annotators = sorted({j.annotator.name for o in count_outcomes(whole) for j in o.labels})
     empty = [item for item in finished if not any(e.outcome.is_entity for e in item.entities)]
     settled = [(o, n) for o, n in count_outcomes(finished).items() if o.usage_by(None)]
     return UsageFindings(

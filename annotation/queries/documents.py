@@ -9,8 +9,8 @@ from django.db.models.functions import Left
 
 from annotation.models import Document, Run, Study, Summary
 from annotation.queries.consistency import consistent_read
-from annotation.queries.records import stored_summaries
 from annotation.records.types import Record
+from annotation.storage.loading import records_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,4 +59,4 @@ def runs_of(document: Document) -> QuerySet[Run]:
 
 def summary_records(summaries: QuerySet[Summary]) -> list[Record]:
     with consistent_read():
-        return [stored.record for stored in stored_summaries(summaries)]
+        return list(records_of(summaries))

@@ -8,14 +8,15 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.crypto import salted_hmac
 
 from annotation.formats.writing.faithbench import faithbench_text
-from annotation.formats.writing.finals import is_settled
 from annotation.formats.writing.native import native_lines
 from annotation.formats.writing.options import ExportFormat, ExportOptions, Labels
 from annotation.formats.writing.tidy import tidy_text
-from annotation.models import Assignment, Item, Study, Summary, TextReview, User
+from annotation.models import Item, Study, Summary, TextReview, User
 from annotation.queries.consistency import consistent_read
-from annotation.queries.records import Rename, stored_summaries, study_records
+from annotation.queries.panel import IN_FIGURES, answered
+from annotation.records.panel import is_settled
 from annotation.records.types import FAITHBENCH, Record
+from annotation.storage.loading import Rename, records_of, study_records
 
 _CHUNK = 1 << 16
 
@@ -57,8 +58,8 @@ def export_text(
         if options.format is ExportFormat.JSONL:
             text = native_lines(study_records(study, rename))
         elif options.format is ExportFormat.CSV:
-            items = stored_summaries(study.summaries.filter(item__kind=Item.Kind.STUDY), rename)
-            text = tidy_text((stored.record for stored in items), options.labels)
+            items = records_of(study.summaries.filter(item__kind=Item.Kind.STUDY), rename)
+            text = tidy_text(items, options.labels)
         else:
             coverage = coverage or Coverage()
             coverage.summaries = study.summaries.count()
@@ -85,18 +86,16 @@ def has_simulated_work(study: Study) -> bool:
 
 def _finished(study: Study, labels: Labels) -> QuerySet[Summary]:
     """The summaries that someone has been through, apart from practice and check items."""
-    done = Assignment.objects.filter(item__summary=OuterRef("pk"), state=Assignment.State.DONE)
     if labels is Labels.FINAL:
         others = Q(item__finished=True)  # Imported with verdicts alone.
     else:
         read = TextReview.objects.filter(summary=OuterRef("pk"))
         others = Q(Exists(read)) | Q(**{f"metadata__{FAITHBENCH}__has_key": "sample_id"})
-    counting = Q(item=None) | Q(item__kind=Item.Kind.STUDY)
-    return study.summaries.filter(counting, Q(Exists(done)) | others)
+    return study.summaries.filter(IN_FIGURES, Q(answered("item")) | others)
 
 
 def _samples(study: Study, labels: Labels, rename: Rename | None = None) -> Iterator[Record]:
-    for _, _, record in stored_summaries(_finished(study, labels), rename):
+    for record in records_of(_finished(study, labels), rename):
         if labels is Labels.ALL or (record.summary and is_settled(record.summary)):
             yield record
 

@@ -4,9 +4,11 @@ from django.db.models import QuerySet
 from django.db.models.functions import Length
 
 from annotation.errors import NotFound
-from annotation.models import Sample, Snapshot, Study
+from annotation.models import Snapshot, Study
 from annotation.queries.reporting.item_systems import asked_systems
+from annotation.records.types import SampleRecord
 from annotation.reporting.facts import RunFacts, SampleFacts, StudyFacts
+from annotation.storage.loading import study_record
 
 
 def snapshots_of(study: Study) -> QuerySet[Snapshot]:
@@ -21,20 +23,20 @@ def named_snapshot(study: Study, name: str) -> Snapshot:
 
 
 def study_facts(study: Study) -> StudyFacts:
-    runs = study.runs.order_by("number")
+    about = study_record(study)
     return StudyFacts(
         documents=study.documents.count(),
-        runs=[RunFacts(run.number, run.configuration, run.provenance) for run in runs],
-        samples=list(map(_sample_facts, study.samples.select_related("run").order_by("number"))),
+        runs=[RunFacts(run.number, run.configuration, run.provenance) for run in about.runs],
+        samples=list(map(_sample_facts, about.samples)),
     )
 
 
-def _sample_facts(sample: Sample) -> SampleFacts:
+def _sample_facts(sample: SampleRecord) -> SampleFacts:
     return SampleFacts(
         number=sample.number,
         design=sample.design,
         systems=asked_systems(sample),
-        run=sample.run.number if sample.run else None,
+        run=sample.run,
         seed=sample.seed,
         eligible=sample.eligible,
         drawn=sample.parameters.get("drawn"),

@@ -1,7 +1,5 @@
-"""The label scheme, and how several answers become a final label."""
+"""The label scheme."""
 
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import TypeVar
@@ -98,29 +96,6 @@ class FinalLabel:
         return self.status is not Status.ANSWERED or bool(self.origin and self.usage)
 
 
-def final_label(
-    answers: Sequence[Answer], verdict: Answer | None, *, finished: bool, added: bool = False
-) -> FinalLabel | None:
-    """The verdict, or else each axis by strict majority; None while answers are still due.
-
-    `finished` says that everyone assigned has answered. An entity that an annotator `added`
-    was not put to the others, so only a verdict settles it.
-    """
-    if verdict:
-        return FinalLabel(verdict.status, verdict.origin, verdict.usage)
-    if not finished:
-        return None
-    if added:
-        return FinalLabel(Status.ANSWERED)
-    if majority([a.status for a in answers]) is Status.NOT_ENTITY:
-        return FinalLabel(Status.NOT_ENTITY)
-    return FinalLabel(
-        Status.ANSWERED,
-        majority([a.origin for a in answers]),
-        majority([a.usage for a in answers]),
-    )
-
-
 def span_labels(answer: Answer | FinalLabel) -> tuple[MarkLabel, ...]:
     """Our two axes as FaithBench's labels; none where it would have no annotation."""
     if answer.status is Status.UNSURE:
@@ -132,13 +107,7 @@ def span_labels(answer: Answer | FinalLabel) -> tuple[MarkLabel, ...]:
     return (MarkLabel.BENIGN,) if answer.origin is Origin.INFERABLE else ()
 
 
-_Vote = TypeVar("_Vote")
 _Value = TypeVar("_Value", bound=StrEnum)
-
-
-def majority(votes: Sequence[_Vote]) -> _Vote | None:
-    """The vote that more than half gave, if there is one."""
-    return next((vote for vote, count in Counter(votes).items() if 2 * count > len(votes)), None)
 
 
 def _member(kind: type[_Value], value: str | None) -> _Value | None:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from annotation.records.labels import Answer, Status
+from annotation.records.panel import Panel
 from annotation.records.types import (
     AssignmentState,
     EntityRecord,
@@ -128,7 +129,7 @@ def _item(stored: ItemRecord | None, new: ItemRecord | None) -> ItemRecord | Non
     if item.annotators_wanted is None:  # Where the study has annotators, they decide afterwards.
         return replace(item, finished=stored.finished or new.finished)
     wanted = max(item.annotators_wanted, item.places_taken)
-    return replace(item, annotators_wanted=wanted, finished=len(item.finishers) >= wanted)
+    return replace(item, annotators_wanted=wanted, finished=len(Panel(item).annotators) >= wanted)
 
 
 def _new_marks(stored: SummaryRecord, new: SummaryRecord) -> tuple[MarkRecord, ...]:

@@ -5,15 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
-from functools import lru_cache
 from typing import Any, NamedTuple
 
-from annotation.records.labels import Answer, FinalLabel, final_label
+from annotation.records.labels import Answer
 from pipeline.entities import Entity, Match, MatchedEntity
 
 Metadata = Mapping[str, Any]
-
-_final_label = lru_cache(maxsize=4_096)(final_label)  # Few sets of answers differ.
 
 FIRST_RULES = 1
 """The version of the rules in release 0.1.0, which recorded none."""
@@ -136,20 +133,9 @@ class ItemRecord:
     assignments: tuple[AssignmentRecord, ...] = ()
 
     @property
-    def finishers(self) -> dict[str, Person]:
-        """By name."""
-        return {a.annotator.name: a.annotator for a in self.assignments if a.state == "done"}
-
-    @property
     def places_taken(self) -> int:
         taken = (AssignmentState.HELD, AssignmentState.DONE)
         return sum(assignment.state in taken for assignment in self.assignments)
-
-    def final_label(self, entity: EntityRecord) -> FinalLabel | None:
-        done = self.finishers
-        answers = tuple(label.answer for label in entity.labels if label.annotator.name in done)
-        verdict = entity.verdict.answer if entity.verdict else None
-        return _final_label(answers, verdict, finished=self.finished, added=entity.added)
 
 
 @dataclass(frozen=True, slots=True)

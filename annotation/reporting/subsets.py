@@ -99,12 +99,12 @@ class Entities:
             return Axis(self.axis).class_of(outcome.independent_answer(name))
 
         labels = outcome.labels
-        if self.raters and not _enough(sum(bool(answer(j.annotator)) for j in labels), self):
+        if self.raters and not _enough(sum(bool(answer(j.annotator.name)) for j in labels), self):
             return False
         own = (
             j.answer.status
             for j in labels
-            if j.annotator == self.by and j.suggested >= self.suggested
+            if j.annotator.name == self.by and j.suggested >= self.suggested
         )
         if self.by and not any(self.status in ("", status) for status in own):
             return False

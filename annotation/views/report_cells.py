@@ -107,7 +107,7 @@ def entities(request: HttpRequest, member: Member) -> HttpResponse:
     page = _page(request, listing.rows)
     _expose(member, [placed.item.id for placed in page])
     stored = report_cells.entity_details([placed.entity.id for placed in page])
-    names = _shown_names(j.annotator for placed in page for j in placed.entity.outcome.labels)
+    names = _shown_names(j.annotator.name for placed in page for j in placed.entity.outcome.labels)
     adjudicates = {"adjudicates": member.may(Role.ADJUDICATOR)}
     rows = [
         _entity_row(p, stored[p.entity.id], names) | adjudicates
@@ -185,7 +185,6 @@ def _excerpt(entity: Any) -> list[tuple[Segments, bool]]:
 
 def _entity_row(placed: Placed, stored: Any, names: dict[str, str]) -> dict[str, Any]:
     outcome = placed.entity.outcome
-    notes = {label.author: label.note for label in stored.noted}
     evidence = None
     if stored.source_start is not None:
         end = stored.lead + stored.source_end - stored.source_start
@@ -196,10 +195,7 @@ def _entity_row(placed: Placed, stored: Any, names: dict[str, str]) -> dict[str,
         "outcome": outcome,
         "text": _excerpt(stored),
         "evidence": evidence,
-        "labels": [
-            (names[label.annotator], label, notes.get(label.annotator, ""))
-            for label in sorted(outcome.labels, key=lambda label: label.annotator)
-        ],
+        "labels": [(names[label.annotator.name], label) for label in outcome.labels],
     }
 
 
@@ -226,8 +222,8 @@ def _summary_row(
 def _found_by(reader: str, item: JudgedItem, stored: Summary) -> Iterator[tuple[int, int, str]]:
     """The spans that give a reader's label for the summary, with what each was called."""
     for mark in item.marks:
-        if mark.annotator == reader:
-            yield mark.start or 0, mark.end or 0, ", ".join(mark.labels) or "no label"
+        if mark.annotator.name == reader:
+            yield *(mark.span or (0, 0)), ", ".join(mark.labels) or "no label"
     spans = {entity.pk: (entity.start, entity.end) for entity in stored.entities.all()}
     for entity in item.entities:
         for name, severity in entity_severities(entity.outcome, item.readers, False):

@@ -7,15 +7,15 @@ from annotation.agreement.detectors import study_detectors
 from annotation.agreement.judged import (
     JudgedEntity,
     JudgedItem,
-    JudgedMark,
-    Judgement,
     Outcome,
     ScoredSummary,
     StudyData,
     System,
 )
 from annotation.agreement.report import build_report
-from annotation.records.labels import Answer, MarkLabel, Origin, final_label
+from annotation.records.labels import Answer, MarkLabel, Origin
+from annotation.records.panel import final_label
+from annotation.records.types import LabelRecord, MarkRecord, Person, Span
 from pipeline.entities import MatchKind
 
 RIGHT, WRONG, INVENTED = "exact correct", "exact incorrect", "hallucination incorrect"
@@ -31,7 +31,7 @@ def answer(words):
 def entity(*said, verdict=None, match="exact", added=False, finished=True, **fields):
     """The answers are those of a1, a2 and so on; None is no label."""
     labels = tuple(
-        Judgement(f"a{number}", answer(words), answer(words))
+        LabelRecord(Person(f"a{number}"), answer(words), answer(words))
         for number, words in enumerate(said, 1)
         if words
     )
@@ -42,16 +42,18 @@ def entity(*said, verdict=None, match="exact", added=False, finished=True, **fie
 
 
 def item(*entities, **fields):
-    readers = tuple(sorted({j.annotator for e in entities for j in e.outcome.labels}))
+    readers = tuple(sorted({j.annotator.name for e in entities for j in e.outcome.labels}))
     fields = {"document": next(_ids), "systems": ("bart",), "readers": readers, **fields}
     return JudgedItem(next(_ids), entities=entities, **fields)
 
 
+def mark(name, start, end, *labels):
+    return MarkRecord(Person(name), Span.stored(start, end), labels)
+
+
 def read(scores=None, **labels):
     """A summary read whole: `read(a1=["Benign"], a2=[])`."""
-    marks = tuple(
-        JudgedMark(name, (MarkLabel(label),), 0, 5) for name in labels for label in labels[name]
-    )
+    marks = tuple(mark(name, 0, 5, label) for name in labels for label in labels[name])
     return item(text_readers=tuple(labels), marks=marks, all_entities=False, scores=scores or {})
 
 

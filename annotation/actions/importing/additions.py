@@ -1,5 +1,9 @@
+from collections import Counter
 from dataclasses import astuple, dataclass, replace
 
+from django.db.models import Model
+
+from annotation.models import Entity, Item, Label, Mark, Summary, Verdict
 from annotation.wording import counted, listed
 
 _NOUNS = ("document", "summary", "entity", "item", "label", "verdict", "mark", "account")
@@ -23,6 +27,14 @@ class Additions:
     """Rows whose metadata disagrees with what is stored, which stays."""
     other_language: int = 0
     """Rows that give their document another language than it has, which stays."""
+
+    def count(self, rows: Counter[type[Model]]) -> None:
+        self.summaries += rows[Summary]
+        self.entities += rows[Entity]
+        self.items += rows[Item]
+        self.labels += rows[Label]
+        self.verdicts += rows[Verdict]
+        self.marks += rows[Mark]
 
     @property
     def changed_the_study(self) -> bool:

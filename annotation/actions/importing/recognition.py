@@ -11,9 +11,9 @@ from annotation.actions.importing.weights import require_known_weights
 from annotation.formats.errors import located
 from annotation.formats.writing.native import in_key_order
 from annotation.models import Item, Summary
-from annotation.queries.records import stored_summaries
 from annotation.records.merging import merge
 from annotation.records.types import FAITHBENCH, Record, SummaryRecord
+from annotation.storage.loading import Stored, stored_summaries
 from pipeline.errors import NehrError
 
 
@@ -21,10 +21,8 @@ from pipeline.errors import NehrError
 class Incoming:
     """One summary: as it is stored, if it is, and as it is to be."""
 
-    document_id: int
+    stored: Stored
     summary: SummaryRecord
-    stored: SummaryRecord | None = None
-    pk: int | None = None
     seen: bool = True
     """An earlier row of this import was this summary."""
 
@@ -54,7 +52,8 @@ def recognise(
                     '"run" from the row, or import the whole export, which describes its runs'
                 )
             else:
-                rivals.append(same := Incoming(document_id, summary))
+                same = Incoming(Stored(document_id, run.pk if run else None), summary)
+                rivals.append(same)
             require_known_weights(same.summary)
         found[id(same)] = same
     return list(found.values())
@@ -81,11 +80,9 @@ def _stored_alike(
         stored = stored.filter(run=None, system__in={summary.system for summary in summaries})
     # Annotators lock an item to take or finish it, and must not do so while it is being merged.
     list(Item.objects.filter(summary__in=stored).order_by("pk").select_for_update().values("pk"))
-    for document_id, pk, record in stored_summaries(stored):
-        summary = record.summary
-        assert summary is not None
-        identity = _identity(document_id, summary, summary.run)
-        alike[identity].append(Incoming(document_id, summary, summary, pk, pk in seen))
+    for one in stored_summaries(stored):
+        identity = _identity(one.document_id, one.summary, one.summary.run)
+        alike[identity].append(Incoming(one, one.summary, one.pk in seen))
     return alike
 
 

@@ -9,10 +9,9 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotation.models import Assignment, Exposure, Item, Membership, Role, sql
+from annotation.queries.panel import answered, counted_assignments
 
 State = Assignment.State
-
-_DONE = "SELECT COUNT(*) FROM annotation_assignment WHERE item_id = %s AND state = 'done'"
 
 
 def locked(items: QuerySet[Item]) -> QuerySet[Item]:
@@ -53,7 +52,7 @@ def update_finished(item: Item) -> None:
     if item.annotators_wanted is None:
         update_finished_for_all(item.study_id, Item.objects.filter(pk=item.pk))
         return
-    done = 0 if item.has_free_slot else sql.values(_DONE, [item.pk])[0][0]
+    done = 0 if item.has_free_slot else counted_assignments().filter(item=item).count()
     if item.finished != (done == item.annotators_wanted):
         item.finished = not item.finished
         sql.update(item, "finished")
@@ -67,8 +66,7 @@ def update_finished_for_all(study_id: int, items: QuerySet[Item]) -> None:
     awaited = annotators(study_id).filter(
         ~Exists(work.filter(state__in=[State.DONE, State.SKIPPED])), Exists(work) | ~Exists(seen)
     )
-    answered = Assignment.objects.filter(item=OuterRef("pk"), state=State.DONE)
-    complete = Q(Exists(answered), ~Exists(awaited))
+    complete = Q(answered(), ~Exists(awaited))
     items.filter(complete, finished=False).update(finished=True)
     items.filter(~complete, finished=True).update(finished=False)
 

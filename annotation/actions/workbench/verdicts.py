@@ -14,7 +14,7 @@ from annotation.queries.workbench.disputes import DisputeFilter, disputes, open_
 from annotation.queries.workbench.item_review import basis_of, labels_by_entity
 from annotation.queries.workbench.texts import check_spans
 from annotation.records.edits import VerdictContent, VerdictEdit, verdict_subject
-from annotation.records.labels import final_label
+from annotation.records.panel import final_label
 from pipeline.errors import NehrError
 
 _MAJORITY_REASON = "The majority's answer, accepted in bulk."

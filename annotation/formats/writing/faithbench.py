@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from annotation.formats.writing.finals import final_person, is_asked
 from annotation.formats.writing.native import Json, compact_json, in_key_order, person_keys
 from annotation.formats.writing.options import Labels
 from annotation.records.labels import Answer, FinalLabel, span_labels
+from annotation.records.panel import Panel, mark_counts
 from annotation.records.types import (
     FAITHBENCH,
     EntityRecord,
-    ItemRecord,
     MarkRecord,
     Person,
     Record,
@@ -68,7 +67,7 @@ def _review(summary: SummaryRecord, labels: Labels) -> Json:
     """What was reviewed, and by whom. Nothing, for a released sample that nobody has touched."""
     readings = summary.readings if labels is Labels.ALL else ()
     item = summary.item
-    labelled = item is not None and bool(item.finishers or item.finished)
+    labelled = item is not None and bool(Panel(item).annotators or item.finished)
     earlier = summary.metadata.get("reviewed")
     if not (labelled or earlier in list(Reviewed) or any(not r.assumed for r in readings)):
         return {}
@@ -88,25 +87,24 @@ def _review(summary: SummaryRecord, labels: Labels) -> Json:
 
 
 def _all_marks(summary: SummaryRecord) -> Iterator[MarkRecord]:
-    readers = {reading.annotator.name for reading in summary.readings}
     # An imported mark was finished where it came from.
-    yield from (m for m in summary.marks if m.annotator.name in readers or "annot_id" in m.metadata)
-    done = summary.item.finishers if summary.item else {}
+    yield from (m for m in summary.marks if mark_counts(summary, m) or "annot_id" in m.metadata)
+    panel = Panel(summary.item)
     for entity in summary.entities:
-        for label in entity.labels:
-            if label.annotator.name in done and span_labels(label.answer):
+        for label in panel.labels(entity):
+            if span_labels(label.answer):
                 said = label.annotator, label.answer, label.note, label.corrected, label.evidence
                 yield _entity_mark(entity, *said)
 
 
 def _final_marks(summary: SummaryRecord) -> Iterator[MarkRecord]:
-    item: ItemRecord | None = summary.item
+    panel = Panel(summary.item)
     for entity in summary.entities:
-        final = item.final_label(entity) if item and is_asked(item, entity) else None
-        if item and final and span_labels(final):
+        final = panel.final_label(entity)
+        if final and span_labels(final):
             verdict = entity.verdict
             note, corrected = (verdict.note, verdict.corrected) if verdict else ("", None)
-            yield _entity_mark(entity, final_person(item, entity), final, note, corrected, None)
+            yield _entity_mark(entity, panel.final_person(entity), final, note, corrected, None)
 
 
 def _entity_mark(

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
-from annotation.formats.writing.finals import final_person, is_asked
 from annotation.formats.writing.options import Labels
 from annotation.records.labels import Answer, FinalLabel
+from annotation.records.panel import Panel
 from annotation.records.types import EntityRecord, ItemRecord, LabelRecord, Record
 
 Cells = tuple[Any, ...]
@@ -53,16 +53,16 @@ def _rows(number: int, record: Record, labels: Labels) -> Iterator[str]:
     """Rows share most of their cells, so each run of cells is quoted once."""
     summary = record.summary
     assert summary is not None and summary.item is not None
-    item, done = summary.item, summary.item.finishers
+    item, panel = summary.item, Panel(summary.item)
     names = map(as_text, (record.document.key, summary.system, "; ".join(item.systems)))
     first = _cells((number, *names, summary.run, summary.scores and summary.scores.nehr))
     last = _cells((as_text(summary.text),))
     for entity in summary.entities:
-        final = item.final_label(entity) if is_asked(item, entity) else None
+        final = panel.final_label(entity)
         if labels is Labels.ALL:
-            answers = [_label(label) for label in entity.labels if label.annotator.name in done]
+            answers = list(map(_label, panel.labels(entity)))
         else:
-            answers = [_cells(_final_as_label(item, entity, final))] if final else []
+            answers = [_cells(_final_as_label(panel, entity, final))] if final else []
         about = _cells(_entity(summary.text, item, entity))
         outcome = _cells((*_final(final), entity.verdict is not None))
         for answer in answers:
@@ -86,8 +86,8 @@ def _label(label: LabelRecord) -> str:
     return _cells((*author, *answers, *spans, as_text(label.note)))
 
 
-def _final_as_label(item: ItemRecord, entity: EntityRecord, final: FinalLabel) -> Cells:
-    person, verdict = final_person(item, entity), entity.verdict
+def _final_as_label(panel: Panel, entity: EntityRecord, final: FinalLabel) -> Cells:
+    person, verdict = panel.final_person(entity), entity.verdict
     corrected, note = (verdict.corrected, verdict.note) if verdict else (None, "")
     return (
         *(person.name, person.simulated, *_final(final), *_answer(None), None),

@@ -1,10 +1,10 @@
 """Which systems an item counts for in the report."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from annotation.models import Sample
+from annotation.records.types import SampleRecord
 from annotation.sampling.plan import Design
 from annotation.wording import UNNAMED
 from pipeline.selection import Selector
@@ -25,21 +25,21 @@ class ItemSystems:
     counts only for what its own draw asked for, or a draw that would have taken it.
     """
 
-    def __init__(self, samples: Iterable[Sample]) -> None:
+    def __init__(self, samples: Sequence[SampleRecord]) -> None:
         self._asked = {
-            sample: {_system(name, _run(sample)) for name in asked_systems(sample)}
+            sample.number: {_system(name, sample.run) for name in asked_systems(sample)}
             for sample in samples
         }
-        wide = (s for s in self._asked if s.design in (Design.ALL, Design.PAIRED))
+        wide = (s.number for s in samples if s.design in (Design.ALL, Design.PAIRED))
         self._always = {system for sample in wide for system in self._asked[sample]}
         self._systems: dict[int, set[_System]] = {}
         self._runs: set[int] = set()
 
     def add(
-        self, summary: int, names: Sequence[str], run: int | None, sample: Sample | None
+        self, summary: int, names: Sequence[str], run: int | None, sample: SampleRecord | None
     ) -> None:
-        systems = {_system(name, run or _run(sample)) for name in names}
-        if sample and (asked := self._asked[sample]):
+        systems = {_system(name, run or (sample.run if sample else None)) for name in names}
+        if sample and (asked := self._asked[sample.number]):
             systems &= asked | self._always
         self._systems[summary] = systems
         self._runs |= {system.run for system in systems if system.run}
@@ -53,14 +53,10 @@ class ItemSystems:
         return tuple(sorted(set(shown)))
 
 
-def asked_systems(sample: Sample) -> list[str]:
+def asked_systems(sample: SampleRecord) -> list[str]:
     """None are known of a draw that came with a file and doesn't list them."""
     names = sample.parameters.get("systems")
     return list(map(str, names)) if isinstance(names, list) else []
-
-
-def _run(sample: Sample | None) -> int | None:
-    return sample.run.number if sample and sample.run else None
 
 
 def _system(name: str, run: int | None) -> _System:

@@ -3,19 +3,15 @@
 import gc
 import hashlib
 import pickle
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from annotation.agreement.detectors import study_detectors
-from annotation.agreement.judged import StudyData
 from annotation.agreement.pooling import BinaryRule, Pooling, Severity
-from annotation.models import Study, User
-from annotation.queries.consistency import consistent_read
-from annotation.queries.reporting.judged import judged_items
-from annotation.queries.reporting.system_scores import reported_run, study_systems
-from annotation.queries.runs import noticed_jobs
+from annotation.models import Study
+from annotation.queries.reporting.study_data import study_data
+from annotation.storage.loading import Rename
 
 if TYPE_CHECKING:
     from annotation.agreement.report import Report
@@ -39,28 +35,7 @@ class ReportOptions:
         return cls(given.get("run"), BinaryRule(pooling, mildest))
 
 
-def study_data(
-    study: Study, run: int | None = None, rename: Callable[[str], str] = str
-) -> StudyData:
-    """All that the report needs, as of one moment. `rename` can give annotators pseudonyms."""
-    detectors = study_detectors(study.detectors)
-    with consistent_read():
-        reported = reported_run(study, run)
-        users = list(User.objects.values_list("pk", "username", "is_simulated"))
-        names = {pk: rename(username) for pk, username, _ in users}
-        return StudyData(
-            items=judged_items(study, detectors, names.__getitem__),
-            systems=study_systems(study, reported),
-            run=reported.number if reported else None,
-            detectors=detectors,
-            simulated=frozenset(names[pk] for pk, _, simulated in users if simulated),
-            short_sources=noticed_jobs(reported)["short"].count() if reported else 0,
-        )
-
-
-def study_report(
-    study: Study, options: ReportOptions, rename: Callable[[str], str] = str
-) -> "Report":
+def study_report(study: Study, options: ReportOptions, rename: Rename | None = None) -> "Report":
     with _no_garbage_collection():
         from annotation.agreement.report import build_report  # Loads numpy.
 

@@ -9,10 +9,10 @@ from django.db.models.functions import Greatest, Least, Substr
 
 from annotation.agreement.judged import EntityKind, JudgedItem, Placed, placed_entities
 from annotation.agreement.pooling import BinaryRule
-from annotation.models import Entity, Label, Summary
+from annotation.models import Entity, Summary
 from annotation.queries.access import Member
 from annotation.queries.passages import shown_language
-from annotation.queries.reporting.report import study_data
+from annotation.queries.reporting.study_data import study_data
 from annotation.queries.reporting.system_scores import imported_summaries, of_kind
 from annotation.queries.workbench.blindness import items_still_to_label
 from annotation.reporting.subsets import Entities, Summaries, SystemSummaries
@@ -82,7 +82,6 @@ def entity_details(ids: Sequence[int]) -> Mapping[int, Entity]:
     lead = Least(F("source_start"), EVIDENCE_CONTEXT)
     length = F("source_end") - F("source_start") + lead + EVIDENCE_CONTEXT
     first = Greatest(F("source_start") - EVIDENCE_CONTEXT, 0) + 1
-    noted = Label.objects.exclude(note="").annotate(author=F("assignment__annotator__username"))
     return (
         Entity.objects.select_related("summary__item", "verdict")
         .annotate(
@@ -91,7 +90,6 @@ def entity_details(ids: Sequence[int]) -> Mapping[int, Entity]:
             lead=lead,
             evidence=Substr("summary__document__source", first, length),
         )
-        .prefetch_related(Prefetch("labels", noted, "noted"))
         .in_bulk(ids)
     )
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Sum
 
 from annotation.models import Entity, Item, Study
-from annotation.queries.workbench.disputes import counted_labels
+from annotation.queries.panel import counted_labels
 from annotation.records.labels import Status
 
 

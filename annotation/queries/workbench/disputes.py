@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import reduce
-from operator import or_
 
 from django.db.models import Count, Exists, F, Max, Min, OuterRef, Q, QuerySet
 
-from annotation.models import Assignment, Entity, Item, Label, Study, User
+from annotation.models import Entity, Item, Label, Study, User
+from annotation.queries.panel import answered, counted_assignments, counted_labels, no_majority
 from annotation.queries.workbench.blindness import items_still_to_label
-from annotation.records.labels import Origin, Status, Usage
+from annotation.records.labels import Status
 
 
 class Show(StrEnum):
@@ -52,10 +51,6 @@ class DisputeFilter:
     annotator: str = ""
 
 
-def counted_labels() -> QuerySet[Label]:
-    return Label.objects.filter(assignment__state=Assignment.State.DONE)
-
-
 def open_to(study: Study, user: User) -> QuerySet[Item]:
     """The items whose answers this adjudicator may see."""
     return study.items.filter(kind=Item.Kind.STUDY).exclude(
@@ -65,8 +60,7 @@ def open_to(study: Study, user: User) -> QuerySet[Item]:
 
 def withheld_count(study: Study, user: User) -> int:
     """The items with answers that are hidden from them, because they have yet to label them."""
-    answered = Assignment.objects.filter(item=OuterRef("pk"), state=Assignment.State.DONE)
-    return items_still_to_label(study, user).filter(Exists(answered)).count()
+    return items_still_to_label(study, user).filter(answered()).count()
 
 
 def awaiting_verdict(study: Study, user: User) -> int:
@@ -93,9 +87,7 @@ def disputes(study: Study, user: User, wanted: DisputeFilter) -> QuerySet[Entity
 
 
 def answering_names(study: Study) -> list[str]:
-    done = Assignment.objects.filter(
-        annotator=OuterRef("pk"), item__study=study, state=Assignment.State.DONE
-    )
+    done = counted_assignments().filter(annotator=OuterRef("pk"), item__study=study)
     return sorted(User.objects.filter(Exists(done)).values_list("username", flat=True))
 
 
@@ -111,7 +103,7 @@ def _condition(show: Show) -> Q | Exists:
         Show.ORIGIN: _differ_on("origin"),
         Show.USAGE: _differ_on("usage"),
         Show.UNSURE: Exists(_labels().filter(status=Status.UNSURE)),
-        Show.NO_MAJORITY: Q(_no_majority(), added=False),
+        Show.NO_MAJORITY: Q(no_majority(), added=False),
         Show.ADDED: added,
         Show.BOUNDARY: Exists(_labels().filter(corrected_end__isnull=False)),
         Show.OUTDATED: outdated,
@@ -139,23 +131,3 @@ def _disputed() -> Exists:
 def _differ_on(axis: str) -> Exists:
     votes = _labels().filter(status=Status.ANSWERED).values("entity")
     return Exists(votes.annotate(given=Count(axis, distinct=True)).filter(given__gt=1))
-
-
-def _no_majority() -> Exists:
-    """What `labels.final_label` leaves unresolved."""
-    axes: dict[str, list[str]] = {
-        "origin": [*Origin],
-        "usage": [*Usage],
-        "status": [Status.NOT_ENTITY],
-    }
-    twice = {
-        f"twice_{value}": 2 * Count("pk", filter=Q(**{axis: value}))
-        for axis, values in axes.items()
-        for value in values
-    }
-    origin, usage, removed = (
-        reduce(or_, (Q(**{f"twice_{value}__gt": F("voters")}) for value in values))
-        for values in axes.values()
-    )
-    votes = _labels().values("entity").annotate(voters=Count("pk"), **twice)
-    return Exists(votes.exclude((origin & usage) | removed))

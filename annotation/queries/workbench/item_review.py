@@ -9,8 +9,8 @@ from typing import Any
 from django.utils.crypto import salted_hmac
 
 from annotation.models import Assignment, Change, Entity, Item, Label, User, Verdict
+from annotation.queries.panel import counted_assignments, counted_labels
 from annotation.queries.passages import dimmed_spans
-from annotation.queries.workbench.disputes import counted_labels
 from annotation.records.edits import LabelContent, VerdictContent, label_subject, verdict_subject
 from annotation.records.labels import Answer
 from annotation.records.types import Span
@@ -141,7 +141,7 @@ def item_review(item: Item, *, hide_names: bool) -> ItemReview:
 
 def _named(item: Item, hide_names: bool) -> dict[Assignment, str]:
     """Those who finished it. Hidden, they come in another order on each item."""
-    done = item.assignments.filter(state=Assignment.State.DONE).select_related("annotator")
+    done = counted_assignments().filter(item=item).select_related("annotator")
     if not hide_names:
         return {work: work.annotator.shown_name for work in done.order_by("annotator__username")}
     shuffled = sorted(done, key=lambda work: salted_hmac(__name__, str(work.pk)).digest())

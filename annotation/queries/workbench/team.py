@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Count, Exists, F, Max, OuterRef, Q, Sum
+from django.db.models import Count, F, Max, Q, Sum
 
 from annotation.models import Assignment, Item, Role, Study, User
+from annotation.queries.panel import answered
 from annotation.queries.workbench.checks import Accuracy, check_accuracy, practice_accuracy
 
 State = Assignment.State
@@ -78,7 +79,6 @@ def annotator_records(study: Study) -> list[AnnotatorRecord]:
 def item_counts(study: Study) -> ItemCounts:
     items = study.items.filter(kind=Item.Kind.STUDY)
     team = study.memberships.filter(role=Role.ANNOTATOR).values("user")
-    answered = Assignment.objects.filter(item=OuterRef("pk"), state=State.DONE)
     theirs = Q(assignments__annotator__in=team)
     possible = (
         team.count()
@@ -93,7 +93,7 @@ def item_counts(study: Study) -> ItemCounts:
     return ItemCounts(
         total=items.count(),
         finished=items.filter(finished=True).count(),
-        begun=unfinished.filter(Exists(answered)).count(),
+        begun=unfinished.filter(answered()).count(),
         short_of_people=short.count(),
     )
 

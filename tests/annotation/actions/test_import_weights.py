@@ -5,7 +5,7 @@ import pytest
 from annotation.actions.imports import import_files, import_into
 from annotation.actions.samples import draw_sample
 from annotation.models import Label
-from annotation.queries.reporting.judged import judged_items
+from annotation.queries.reporting.study_data import study_data
 from annotation.sampling.plan import Design, Plan
 from pipeline.errors import NehrError
 from tests.support.cast import add_summary
@@ -18,7 +18,7 @@ LEFT_OUT = r'line 1: the balanced draw left out "(Bergen|Oslo)" at offsets .* No
 
 def weights(study):
     """Of one unmatched entity and two exact ones, a draw takes one of each: 1 and 2."""
-    (item,) = judged_items(study, (), str)
+    (item,) = study_data(study).items
     return sorted(entity.weight for entity in item.entities)
 
 

@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from annotation.agreement.judged import Judgement, Outcome
+from annotation.agreement.judged import Outcome
+from annotation.records.types import LabelRecord, Person
 from tests.support.judged import INVENTED, RIGHT, WRONG, answer, entity, item, report_of
 
 
@@ -49,8 +50,8 @@ def test_unsure_not_an_entity_and_added_entities_stay_out_of_kappa(other):
 
 def test_an_answer_changed_after_seeing_others_counts_as_it_first_stood():
     labels = (
-        Judgement("a1", answer(RIGHT), answer(RIGHT)),
-        Judgement("a2", answer(RIGHT), independent=answer(INVENTED)),
+        LabelRecord(Person("a1"), answer(RIGHT), answer(RIGHT)),
+        LabelRecord(Person("a2"), answer(RIGHT), independent=answer(INVENTED)),
     )
     report = report_of([item(replace(entity(), outcome=Outcome(labels)))])
     assert report.agreement["origin"].pairs[0].observed == 0

@@ -6,10 +6,9 @@ from annotation.agreement.detectors import (
     summary_scores,
     vote_entropy,
 )
-from annotation.agreement.judged import JudgedMark
 from annotation.agreement.pooling import BinaryRule, Pooling, Severity
 from pipeline.errors import NehrError
-from tests.support.judged import INVENTED, RIGHT, entity, item, read, report_of
+from tests.support.judged import INVENTED, RIGHT, entity, item, mark, read, report_of
 
 
 def pooled(summary):
@@ -71,11 +70,11 @@ def test_agreement_on_summaries_takes_each_readers_worst_label():
 
 
 def test_span_overlap_counts_each_character_once_over_all_shared_summaries():
-    twice = [JudgedMark("a", (), 0, 10), JudgedMark("a", (), 0, 10), JudgedMark("b", (), 6, 12)]
+    twice = [mark("a", 0, 10), mark("a", 0, 10), mark("b", 6, 12)]
     summaries = [
         item(text_readers=("a", "b"), marks=tuple(twice)),
-        item(text_readers=("a", "b"), marks=(JudgedMark("b", (), 0, 4), JudgedMark("a", ()))),
-        item(text_readers=("a",), marks=(JudgedMark("a", (), 0, 99),)),
+        item(text_readers=("a", "b"), marks=(mark("b", 0, 4), mark("a", None, None))),
+        item(text_readers=("a",), marks=(mark("a", 0, 99),)),
     ]
     (overlap,) = report_of(summaries).summaries[0].spans
     assert overlap.f1.value == 2 * 4 / (10 + 6 + 4)

@@ -2,7 +2,8 @@ import pytest
 from django.db import IntegrityError
 
 from annotation.models import Label
-from annotation.records.labels import Answer, FinalLabel, Origin, Status, Usage, final_label
+from annotation.records.labels import Answer, FinalLabel, Origin, Status, Usage
+from annotation.records.panel import final_label
 from pipeline.errors import NehrError
 from tests.support.cast import add_item, finish
 

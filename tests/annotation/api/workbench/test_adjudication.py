@@ -7,7 +7,8 @@ import pytest
 
 from annotation.models import Assignment, Change, Label, Role, Verdict
 from annotation.queries.workbench.disputes import awaiting_verdict, withheld_count
-from annotation.records.labels import Answer, final_label
+from annotation.records.labels import Answer
+from annotation.records.panel import final_label
 from tests.support.annotator import Adjudicator, Annotator, said
 from tests.support.cast import add_item, add_summary, finish, join
 

@@ -1,0 +1,1 @@
+"""Records to tables and back. Nothing else turns one into the other."""
