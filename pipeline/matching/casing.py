@@ -113,9 +113,8 @@ def _from_dictionary(text: Passage, forms: list[str], unseen: set[int]) -> None:
         first, second = text[index].key, text.continuing(index + 1)
         is_surname = language.is_proper_name(second) or forms[index + 1][:1].isupper()
         is_title = first in language.words("honorifics")
-        is_grammar = not language.words("function_words", "irregular_verbs").isdisjoint(
-            (first, second)
-        )
+        stay_lower = language.words("function_words", "irregular_verbs", "name_particles")
+        is_grammar = first in stay_lower or second in stay_lower
         if second and is_surname and (is_title or is_given_name(first)) and not is_grammar:
             for part in unseen & {index, index + 1}:
                 forms[part] = forms[part][0].upper() + forms[part][1:]
