@@ -27,7 +27,7 @@ class CachedModels(Models):
     def entailment(self, name: str, role: str = "nli") -> Any:
         return _Cached(self, name, lambda: Models.entailment(self, name, role))
 
-    def recall(self, asked: list[Question], answer: Callable[[list[Question]], list]) -> list:
+    def recall(self, asked: Sequence[Question], answer: Callable[[list[Question]], list]) -> list:
         if new := [question for question in dict.fromkeys(asked) if question not in self._answers]:
             answers = dict(zip(new, answer(new), strict=True))
             with self._file.open("a", encoding="utf-8") as file:

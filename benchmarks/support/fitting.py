@@ -41,7 +41,7 @@ def support_of(summary: Checked, weights: Weights) -> float:
 
 
 def cross_validated(summaries: Sequence[Checked], without: Sequence[str] = ()) -> list[float]:
-    scores = {}
+    scores: dict[int, float] = {}
     for training, held_out in folds([summary.case.source for summary in summaries]):
         weights = fit([summaries[n] for n in training], without)
         scores |= {n: support_of(summaries[n], weights) for n in held_out}
