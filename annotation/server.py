@@ -13,7 +13,7 @@ from django.urls import Resolver404, get_resolver, resolve
 from waitress.channel import HTTPChannel
 from waitress.task import ThreadedTaskDispatcher
 
-from annotation.formats.limits import UPLOAD_BYTES
+from annotation.records.limits import UPLOAD_BYTES
 from annotation.runtime.memory import return_freed_memory
 from pipeline.errors import NehrError
 

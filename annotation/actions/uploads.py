@@ -12,9 +12,9 @@ from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 
 from annotation.errors import NotFound, Unavailable
-from annotation.formats import limits
 from annotation.formats.reading.files import InputFile, on_disk
 from annotation.queries.access import Member
+from annotation.records import limits
 from pipeline.errors import NehrError
 
 _KEPT_SECONDS = 24 * 3600

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from annotation.formats import limits
 from annotation.formats.errors import FileError, located
 from annotation.formats.reading.files import on_disk
 from annotation.formats.reading.text import Text
+from annotation.records import limits
 from annotation.wording import quoted
 from pipeline.errors import NehrError
 

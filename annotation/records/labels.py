@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TypeVar
 
+from annotation.wording import quoted
 from pipeline.errors import NehrError
 
 
@@ -117,4 +118,4 @@ def _member(kind: type[_Value], value: str | None) -> _Value | None:
         return kind(value)
     except ValueError:
         name = kind.__name__.lower()
-        raise NehrError(f'"{value}" is no {name}: use {", ".join(kind)}.') from None
+        raise NehrError(f"{quoted(value)} is no {name}: use {', '.join(kind)}.") from None

@@ -1,16 +1,15 @@
 """What every format is read into and written from. One `Record` is one native line."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from annotation.records import values
 from annotation.records.labels import Answer
+from annotation.records.values import Chance, Count, Metadata, Number, Percent, Share
 from pipeline.entities import Entity, Match, MatchedEntity
-
-Metadata = Mapping[str, Any]
 
 FIRST_RULES = 1
 """The version of the rules in release 0.1.0, which recorded none."""
@@ -74,22 +73,22 @@ class VerdictRecord:
 class EntityRecord:
     start: int
     end: int
-    type: str = ""
+    type: values.EntityType = ""
     match: Match | None = None
     metadata: Metadata = field(default_factory=dict)
     to_label: bool = False
-    draw_chance: float | None = None
+    draw_chance: Chance | None = None
     added: bool = False
     labels: tuple[LabelRecord, ...] = ()
     verdict: VerdictRecord | None = None
-    support: float | None = None
+    support: Share | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class MarkRecord:
     annotator: Person
     span: Span | None
-    labels: tuple[str, ...]
+    labels: values.MarkLabels
     source_span: Span | None = None
     note: str = ""
     metadata: Metadata = field(default_factory=dict)
@@ -111,8 +110,8 @@ class AssignmentState(StrEnum):
 @dataclass(frozen=True, slots=True)
 class AssignmentRecord:
     annotator: Person
-    state: str = AssignmentState.DONE
-    active_seconds: float = 0.0
+    state: AssignmentState = AssignmentState.DONE
+    active_seconds: values.Seconds = 0.0
     saw_others: bool = False
 
 
@@ -124,12 +123,12 @@ class ItemKind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class ItemRecord:
-    kind: str = ItemKind.STUDY
-    annotators_wanted: int | None = None
+    kind: ItemKind = ItemKind.STUDY
+    annotators_wanted: Count | None = None
     finished: bool = False
-    systems: tuple[str, ...] = ()
-    sample: int | None = None
-    draw_chance: float | None = None
+    systems: values.Names = ()
+    sample: Count | None = None
+    draw_chance: Chance | None = None
     assignments: tuple[AssignmentRecord, ...] = ()
 
     @property
@@ -142,29 +141,29 @@ class ItemRecord:
 class GenerationRecord:
     """How a candidate was made. `run` and `position` are None outside a study."""
 
-    strategy: str
+    strategy: values.Method
     parameters: Metadata
-    log_probability: float | None
-    selected_by: tuple[str, ...] = ()
-    token_count: int | None = None
-    run: int | None = None
-    position: int | None = None
+    log_probability: Number | None
+    selected_by: values.Selectors = ()
+    token_count: Count | None = None
+    run: Count | None = None
+    position: Count | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Scores:
-    nehr: float | None
-    nehr_exact: float | None
-    rouge1: float | None = None
-    rouge2: float | None = None
-    rouge_l: float | None = None
-    entailment: float | None = None
-    run: int | None = None
-    support: float | None = None
-    rules_version: int | None = None
+    nehr: Percent | None
+    nehr_exact: Percent | None
+    rouge1: Number | None = None
+    rouge2: Number | None = None
+    rouge_l: Number | None = None
+    entailment: Number | None = None
+    run: Count | None = None
+    support: Share | None = None
+    rules_version: Count | None = None
     """None where a file brought its own matches, and doesn't say what made them."""
     language: str = ""
-    notices: tuple[str, ...] = ()
+    notices: values.Notices = ()
 
 
 class EntitiesFrom(StrEnum):
@@ -233,7 +232,7 @@ class SummaryRecord:
 class JobRecord:
     """A run's outcome for one document."""
 
-    run: int
+    run: Count
     failed: bool = False
     error: str = ""
     notice: str = ""
@@ -257,22 +256,22 @@ class DocumentRecord:
 
 @dataclass(frozen=True, slots=True)
 class RunRecord:
-    number: int
-    created_at: datetime
+    number: Count
+    created_at: values.Moment
     configuration: Metadata
-    fingerprint: str
+    fingerprint: values.Fingerprint
     provenance: Metadata
 
 
 @dataclass(frozen=True, slots=True)
 class SampleRecord:
-    number: int
-    created_at: datetime
-    design: str
+    number: Count
+    created_at: values.Moment
+    design: values.Method
     parameters: Metadata
-    seed: int
-    run: int | None
-    eligible: int
+    seed: Count
+    run: Count | None
+    eligible: Count
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from annotation.actions.uploads import keep_upload
 from annotation.errors import http_status
-from annotation.formats import limits
 from annotation.models import Role, Study
 from annotation.queries.access import Member
 from annotation.queries.consistency import consistent_read
@@ -22,6 +21,7 @@ from annotation.queries.documents import (
     runs_of,
     summary_records,
 )
+from annotation.records import limits
 from annotation.records.types import FAITHBENCH, SummaryRecord
 from annotation.views.access import study_page
 from annotation.views.highlighting import cut_at_entities, with_dimming

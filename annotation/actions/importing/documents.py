@@ -9,7 +9,8 @@ from annotation.actions.importing.provenance import Provenance
 from annotation.formats.errors import FileError
 from annotation.models import Document, Job, Study
 from annotation.models.sql import insert
-from annotation.records.types import Metadata, Record
+from annotation.records.types import Record
+from annotation.records.values import Metadata
 from annotation.wording import quoted
 
 _FILLED_IN = ("reference", "language", "metadata")

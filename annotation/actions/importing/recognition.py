@@ -9,8 +9,8 @@ from annotation.actions.importing.documents import Documents, disagree
 from annotation.actions.importing.provenance import Provenance
 from annotation.actions.importing.weights import require_known_weights
 from annotation.formats.errors import located
-from annotation.formats.writing.native import in_key_order
 from annotation.models import Item, Summary
+from annotation.records.codec import in_key_order
 from annotation.records.merging import merge
 from annotation.records.types import FAITHBENCH, Record, SummaryRecord
 from annotation.storage.loading import Stored, stored_summaries

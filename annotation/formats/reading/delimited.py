@@ -8,11 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from annotation.formats import limits
 from annotation.formats.errors import FileError
 from annotation.formats.reading.columns import Field, Overrides, known_fields
 from annotation.formats.reading.tables import TITLE_ROWS, Header, filled, find_header
 from annotation.formats.reading.text import Text
+from annotation.records import limits
 
 _DELIMITERS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
 _NO_DELIMITER = "\x1f"

@@ -3,11 +3,16 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from annotation.formats import limits
-from annotation.formats.reading import values
-from annotation.formats.reading.judgements import read_mark_labels
 from annotation.formats.reading.rows import read_source
-from annotation.formats.reading.values import Keys
+from annotation.records.codec import (
+    Keys,
+    Texts,
+    decode,
+    read_parts,
+    read_person,
+    read_span,
+    read_value,
+)
 from annotation.records.types import (
     FAITHBENCH,
     DocumentRecord,
@@ -18,6 +23,7 @@ from annotation.records.types import (
     Reviewed,
     SummaryRecord,
 )
+from annotation.records.values import MarkLabels, Metadata, Name, SummaryText
 from pipeline.errors import NehrError
 
 _SAMPLE_KEYS = frozenset(("source", "summary", "annotations", "metadata"))
@@ -35,60 +41,56 @@ def batch_readers(rows: Iterable[tuple[str, Any]]) -> list[Person]:
     for _, row in rows:
         try:
             if is_sample(row):
-                readers |= dict.fromkeys(values.parts(row, "annotations", "annotation", _author))
+                readers |= dict.fromkeys(read_parts(row, "annotations", "annotation", _author))
         except NehrError:
             continue  # `read_sample` reports it, with its place.
     return list(readers)
 
 
 def read_sample(row: Keys, readers: Sequence[Person], place: str) -> Record:
-    source, text = read_source(row, "source"), values.text(row, "summary", limits.SUMMARY)
+    texts = Texts(read_source(row, "source"), read_value(row, "summary", SummaryText))
     if row.get("summary") is None:
         raise NehrError('"summary" is missing')
-    metadata = values.mapping(row, "metadata")
+    metadata = read_value(row, "metadata", Metadata)
     own_keys = {key: value for key, value in row.items() if key not in _SAMPLE_KEYS}
     # Our own exports say who read what. Those names are kept once, as readings.
     stated = _stated_readings(metadata)
     kept = {key: value for key, value in metadata.items() if stated is None or key != "readers"}
     summary = SummaryRecord(
-        text,
-        values.name(metadata, "summarizer"),
+        texts.summary,
+        read_value(metadata, "summarizer", Name),
         kept | {FAITHBENCH: own_keys},
-        marks=values.parts(row, "annotations", "annotation", lambda a: _mark(a, source, text)),
+        marks=read_parts(row, "annotations", "annotation", lambda a: _mark(a, texts)),
         readings=tuple(ReadingRecord(r, assumed=True) for r in readers)
         if stated is None
         else stated,
     )
-    document = DocumentRecord(values.name(metadata, "document_id") or None, source)
+    document = DocumentRecord(read_value(metadata, "document_id", Name) or None, texts.source)
     return Record(document, summary, place=place)
 
 
 def _stated_readings(metadata: Keys) -> tuple[ReadingRecord, ...] | None:
     if metadata.get("reviewed") not in list(Reviewed):
         return None
-    readings = values.parts(
-        metadata,
-        "readers",
-        "reader",
-        lambda keys: ReadingRecord(_author(keys), values.flag(keys, "assumed")),
-    )
+    readings = read_parts(metadata, "readers", "reader", _reading)
     return tuple({reading.annotator.name: reading for reading in readings}.values())
 
 
+def _reading(keys: Keys) -> ReadingRecord:
+    return decode(ReadingRecord, keys, annotator=_author(keys))
+
+
 def _author(keys: Keys) -> Person:
-    return values.person(keys, "annotator" if _has_readme_key(keys) else "annotator_id")
+    as_in_readme = "annotator" in keys and "annotator_id" not in keys
+    return read_person(keys, "annotator" if as_in_readme else "annotator_id")
 
 
-def _has_readme_key(keys: Keys) -> bool:
-    return "annotator" in keys and "annotator_id" not in keys
-
-
-def _mark(keys: Keys, source: str, summary: str) -> MarkRecord:
+def _mark(keys: Keys, texts: Texts) -> MarkRecord:
     return MarkRecord(
         _author(keys),
-        values.span(keys, "summary_", summary, "summary", "summary_span"),
-        read_mark_labels(keys, "label"),
-        values.span(keys, "source_", source, "source", "source_span"),
-        values.text(keys, "note"),
+        read_span(keys, texts, "summary_", "summary", "summary_span"),
+        read_value(keys, "label", MarkLabels),
+        read_span(keys, texts, "source_", "source", "source_span"),
+        read_value(keys, "note", str),
         {key: value for key, value in keys.items() if key not in _MARK_KEYS},
     )

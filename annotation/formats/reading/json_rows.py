@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from annotation.formats import limits
 from annotation.formats.errors import FileError
+from annotation.records import limits
 from annotation.wording import quoted
 from pipeline.errors import NehrError
 

@@ -8,9 +8,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from annotation.formats import limits, snapshot
+from annotation.formats import snapshot
 from annotation.formats.errors import FileError, located
-from annotation.formats.reading import delimited, faithbench, files, values, workbooks
+from annotation.formats.reading import delimited, faithbench, files, workbooks
 from annotation.formats.reading.columns import (
     Columns,
     Field,
@@ -24,7 +24,10 @@ from annotation.formats.reading.layouts import PLAIN_TEXT, Layout
 from annotation.formats.reading.rows import language_cell, read_row, with_cells_parsed
 from annotation.formats.reading.tables import TITLE_ROWS, Cells, Header, find_header, named_rows
 from annotation.formats.reading.text import Text
+from annotation.records import limits
+from annotation.records.codec import read_value
 from annotation.records.types import DocumentRecord, Person, Record
+from annotation.records.values import Name
 from annotation.wording import quoted
 from pipeline.errors import NehrError
 
@@ -195,7 +198,7 @@ class Reader:
         if source.isspace():
             raise FileError(text.name, "it is empty")
         with located(text.name):
-            key = values.name({"id": text.file.id}, "id")
+            key = read_value({"id": text.file.id}, "id", Name)
         self.layouts.append(Layout(text.name, PLAIN_TEXT, text.encoding, 1, mappable=False))
         return Record(DocumentRecord(key or None, source), place=text.name)
 

@@ -1,36 +1,40 @@
-"""One row, of a table or of JSON, to a record."""
+"""One row, of a table or of JSON, to a record.
+
+The codec reads each key. Here is which keys are ours, and what they imply when taken together.
+"""
 
 import ast
 import json
 import re
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from annotation.formats import limits
-from annotation.formats.reading import judgements, provenance, values
 from annotation.formats.reading.columns import Columns, Field
 from annotation.formats.reading.json_rows import parse_json
-from annotation.formats.reading.values import Keys
-from annotation.records.types import (
-    ENGLISH,
-    FIRST_RULES,
-    DocumentRecord,
-    EntitiesFrom,
-    EntityRecord,
-    Record,
-    Scores,
-    SummaryRecord,
+from annotation.formats.terms import checked_terms
+from annotation.records import limits, types, values
+from annotation.records.codec import (
+    Json,
+    Keys,
+    Texts,
+    decode,
+    field_names,
+    read_parts,
+    read_span,
+    read_value,
 )
+from annotation.records.types import EntitiesFrom, EntityRecord, Record, Scores, SummaryRecord
 from annotation.wording import quoted
-from pipeline.entities import Match, MatchKind
 from pipeline.errors import NehrError
 from pipeline.languages import language_code
 from pipeline.nehr import nehr
 
-_STUDY_KEYS = frozenset(("labels", "verdict", "to_label", "draw_chance", "added"))
-_MATCH_KEYS = frozenset(("match", "rule", "source_start", "source_end"))
-_ENTITY_KEYS = _STUDY_KEYS | _MATCH_KEYS | {"text", "start", "end", "type"}
+_ENTITY_KEYS = {"text", "rule", "source_start", "source_end"}
+_ENTITY_KEYS |= field_names(EntityRecord) - {"metadata", "support"}
+_GENERATION_KEYS = field_names(types.GenerationRecord)
 # A key of one of these names is ours only if it has our shape; any other is a plain column.
 _NATIVE_SHAPES: dict[str, tuple[type, ...]] = {
     "nehr": (float, int),
@@ -41,7 +45,8 @@ _NATIVE_SHAPES: dict[str, tuple[type, ...]] = {
     "readings": (list,),
 }
 # These have names that other data sets use too, so they are ours only in a line that we wrote.
-_EXPORT_KEYS = frozenset(("entities_from", "scored", "scores", "item", "jobs", "study"))
+_EXPORT_KEYS = {"scored", "study"} | field_names(SummaryRecord) | field_names(types.DocumentRecord)
+_EXPORT_KEYS -= {"text", "generation", *Field, *_NATIVE_SHAPES}
 # Ours only in a line that states the rules' version, which those of 0.1.0 don't.
 _VERSIONED_KEYS = frozenset(("rules_version", "scored_language", "notices"))
 _NO_VALUE = ("", "NA")  # R writes a gap so, and "na" would be Nauruan.
@@ -52,24 +57,25 @@ _LONGEST_LITERAL = 200_000
 def read_row(row: Keys, columns: Columns, place: str, *, keep_empty: bool = False) -> Record:
     native, extra = _split(row, columns)
     source = read_source(row, columns.fields[Field.SOURCE])
-    reference = _field(row, columns, Field.REFERENCE, limits.SUMMARY)
+    reference = _field(row, columns, Field.REFERENCE, values.SummaryText)
     summary = _summary(row, columns, native, extra, source, keep_empty)
-    metadata = values.mapping(native, "document_metadata")
-    key = values.name(row, columns.fields[Field.ID]) if Field.ID in columns.fields else ""
-    document = DocumentRecord(
-        key or None,
-        source,
-        reference if reference.strip() else None,
-        metadata if summary else extra | metadata,
-        provenance.read_jobs(native),
-        _language(language_cell(row, columns)),
+    metadata = native.get("document_metadata", {})
+    document = decode(
+        types.DocumentRecord,
+        native,
+        id=_field(row, columns, Field.ID, values.Name) or None,
+        source=source,
+        reference=reference if reference.strip() else None,
+        metadata=metadata if summary else extra | metadata,
+        language=_language(language_cell(row, columns)),
     )
-    system = _system(row, columns) if keep_empty else ""
-    return Record(document, summary, provenance.read_study(native), place, system)
+    study = read_value(native, "study", types.StudyRecord | None)
+    study = study and replace(study, terms=checked_terms(study.terms))
+    return Record(document, summary, study, place, _system(row, columns) if keep_empty else "")
 
 
 def read_source(row: Keys, column: str) -> str:
-    source = values.text(row, column, limits.SOURCE)
+    source = read_value(row, column, values.Source)
     if not source or source.isspace():
         raise NehrError(f"{quoted(column)} is empty")
     return source
@@ -99,7 +105,7 @@ def with_cells_parsed(row: dict[str, Any], columns: Columns) -> dict[str, Any]:
         elif field is Field.ID and (whole := _WHOLE_FLOAT.fullmatch(str(cell).strip())):
             row[column] = whole[1]
         elif cell is not None and not isinstance(cell, str) and field is not Field.LANGUAGE:
-            row[column] = str(cell) if isinstance(cell, bool) else values.name(row, column)
+            row[column] = str(values.as_typed(cell))
     return row
 
 
@@ -118,11 +124,11 @@ def _entity_cell(cell: str, column: str) -> Any:
         ) from None
 
 
-def _split(row: Keys, columns: Columns) -> tuple[dict[str, Any], dict[str, Any]]:
+def _split(row: Keys, columns: Columns) -> tuple[Json, Json]:
     """The other columns: those of the native shape, and the rest, which are metadata."""
     native, extra = {}, {}
     exported = "entities_from" in row or ("nehr_exact" in row and row.get("summary", "") is None)
-    generated = provenance.is_generated(row)
+    generated = _is_generated(row)
     for column in columns.others:
         value = row.get(column)
         if (
@@ -130,29 +136,37 @@ def _split(row: Keys, columns: Columns) -> tuple[dict[str, Any], dict[str, Any]]
             or (exported and column in _EXPORT_KEYS)
             or (exported and column in _VERSIONED_KEYS and "rules_version" in row)
             or (exported and column == Field.LANGUAGE and _language(str(value)) == value)
-            or (generated and column in provenance.GENERATION_KEYS)
+            or (generated and column in _GENERATION_KEYS)
         ):
             native[column] = value
         elif value is not None:
             extra[column] = value
-    if generated and provenance.has_named_run(row):
-        extra["run"] = row["run"]
-    return native, extra | values.mapping(native, "metadata")
+    if generated and isinstance(row.get("run"), str) and not row["run"].isdecimal():
+        extra["run"] = native.pop("run", row["run"])  # Runs are numbered here, so a name is kept.
+    return native, extra | native.get("metadata", {})
 
 
-def _field(row: Keys, columns: Columns, field: Field, limit: int) -> str:
-    return values.text(row, columns.fields[field], limit) if field in columns.fields else ""
+def _is_generated(row: Keys) -> bool:
+    """A lone `run` or `strategy` is some other program's column."""
+    if isinstance(row.get("selected_by"), list):
+        return True
+    return isinstance(row.get("strategy"), str) and type(row.get("log_probability")) is float
+
+
+def _field(row: Keys, columns: Columns, field: Field, kind: Any) -> str:
+    return read_value(row, columns.fields[field], kind) if field in columns.fields else ""
 
 
 def _system(row: Keys, columns: Columns) -> str:
-    column = columns.fields.get(Field.SYSTEM)
-    return values.name(row, column) if column else values.name({"system": columns.system}, "system")
+    if Field.SYSTEM in columns.fields:
+        return _field(row, columns, Field.SYSTEM, values.Name)
+    return read_value({"system": columns.system}, "system", values.Name)
 
 
 def _summary(
-    row: Keys, columns: Columns, native: Keys, extra: dict[str, Any], source: str, keep_empty: bool
+    row: Keys, columns: Columns, native: Keys, extra: Json, source: str, keep_empty: bool
 ) -> SummaryRecord | None:
-    text = _field(row, columns, Field.SUMMARY, limits.SUMMARY)
+    text = _field(row, columns, Field.SUMMARY, values.SummaryText)
     column = columns.fields.get(Field.ENTITIES)
     spans = {"entities": row.get(column) if column else None}
     # A generator can write nothing, and then our export says that it is a summary all the same.
@@ -164,9 +178,11 @@ def _summary(
         if row.get(columns.fields[Field.SUMMARY]) is None:
             return None
         spans["entities"] = []
-    listed = native.get("item") is not None
-    entities = values.parts(spans, "entities", "entity", lambda e: _entity(e, source, text, listed))
-    _check_added_once(entities)
+    texts, listed = Texts(source, text), native.get("item") is not None
+    entities = read_parts(spans, "entities", "entity", lambda keys: _entity(keys, texts, listed))
+    added = [(entity.start, entity.end) for entity in entities if entity.added]
+    if len(set(added)) < len(added):
+        raise NehrError("two added entities have the same span")
     names_nothing = spans["entities"] == [] and "nehr" in row and "entities_from" not in native
     scores = _scores(native, entities, names_nothing)
     if scores is None:
@@ -175,41 +191,52 @@ def _summary(
         extra = {key: value for key, value in extra.items() if key != "notice"}
     if scores and scores.support is not None:
         entities = tuple(map(_with_support, entities))
-    summary = SummaryRecord(
-        text,
-        _system(row, columns),
-        extra,
-        entities,
-        _entities_from(native, spans["entities"]),
-        scores,
-        provenance.read_generation(native) if provenance.is_generated(native) else None,
+    summary = decode(
+        SummaryRecord,
+        native,
+        texts,
+        text=text,
+        system=_system(row, columns),
+        metadata=extra,
+        entities=entities,
+        entities_from=_entities_from(native, spans["entities"]),
+        scores=scores,
+        generation=decode(types.GenerationRecord, native) if _is_generated(native) else None,
     )
-    return judgements.with_work(summary, native, source)
+    _check_once(summary.readings, "reading")
+    if summary.marks and "readings" not in native and "entities_from" not in native:
+        # Not our export, which lists its readings: whoever marked it has read it.
+        readers = dict.fromkeys(mark.annotator for mark in summary.marks)
+        summary = replace(summary, readings=tuple(map(types.ReadingRecord, readers)))
+    return _with_item(summary)
 
 
 def _entities_from(native: Keys, entities: list[Any] | None) -> EntitiesFrom | None:
-    if stated := values.choice(native, "entities_from", EntitiesFrom):
-        return EntitiesFrom(stated)
+    if stated := read_value(native, "entities_from", EntitiesFrom | None):
+        return stated
     if "entities_from" in native:
         found = any(not entity.get("added") for entity in entities or ())
         return EntitiesFrom.FILE if found else None
     return None if entities is None else EntitiesFrom.FILE
 
 
-def _entity(keys: Keys, source: str, summary: str, listed: bool) -> EntityRecord:
-    span = values.span(keys, "", summary, "summary", "text")
+def _entity(keys: Keys, texts: Texts, listed: bool) -> EntityRecord:
+    span = read_span(keys, texts, "", "summary", "text")
     if span is None:
         raise NehrError('"start" and "end" are missing')
-    extra = {key: value for key, value in keys.items() if key not in _ENTITY_KEYS}
-    kind, match = values.text(keys, "type", 100).strip(), _match(keys, source)
-    if not listed and _STUDY_KEYS.isdisjoint(keys):
-        return EntityRecord(*span, kind, match, extra)
-    labels = judgements.read_labels(keys, source, summary)
-    verdict = judgements.read_verdict(keys, summary)
-    added = values.flag(keys, "added")
-    to_label = values.flag(keys, "to_label", listed) or (bool(labels or verdict) and not added)
-    chance = values.chance(keys, "draw_chance")
-    return EntityRecord(*span, kind, match, extra, to_label, chance, added, labels, verdict)
+    is_judged = bool(keys.get("labels") or keys.get("verdict")) and not keys.get("added")
+    entity = decode(
+        EntityRecord,
+        keys,
+        texts,
+        start=span.start,
+        end=span.end,
+        metadata={key: value for key, value in keys.items() if key not in _ENTITY_KEYS},
+        to_label=(listed if keys.get("to_label") is None else keys["to_label"]) or is_judged,
+        support=None,
+    )
+    _check_once(entity.labels, "label")
+    return entity
 
 
 def _with_support(entity: EntityRecord) -> EntityRecord:
@@ -221,40 +248,56 @@ def _with_support(entity: EntityRecord) -> EntityRecord:
     return replace(entity, support=float(support), metadata=others)
 
 
-def _match(keys: Keys, source: str) -> Match | None:
-    if keys.get("match") is None or not (kind := values.choice(keys, "match", MatchKind)):
-        return None
-    start, end = values.span(keys, "source_", source, "source") or (None, None)
-    return Match(MatchKind(kind), values.text(keys, "rule", 40) or None, start, end)
-
-
-def _check_added_once(entities: tuple[EntityRecord, ...]) -> None:
-    added = [(entity.start, entity.end) for entity in entities if entity.added]
-    if len(set(added)) < len(added):
-        raise NehrError("two added entities have the same span")
-
-
 def _scores(native: Keys, entities: tuple[EntityRecord, ...], names_nothing: bool) -> Scores | None:
     """A summary is scored once each of its entities has a match."""
     matches = [entity.match for entity in entities if not entity.added]
-    if not all(matches) or not values.flag(native, "scored", bool(matches) or names_nothing):
+    stated = read_value(native, "scored", bool | None)
+    if not all(matches) or not ((matches or names_nothing) if stated is None else stated):
         return None
-    kinds = [match.kind for match in matches if match]
-    stated, stated_exact = (values.number(native, key, 0, 100) for key in ("nehr", "nehr_exact"))
-    others = values.mapping(native, "scores")
-    unstated = FIRST_RULES if "entities_from" in native else None
-    version = values.count(native, "rules_version") if "rules_version" in native else unstated
-    language = values.name(native, "scored_language", limits.LANGUAGE)
-    return Scores(
-        nehr(kinds, variations=True) if stated is None else stated,
-        nehr(kinds, variations=False) if stated_exact is None else stated_exact,
-        values.number(others, "rouge1"),
-        values.number(others, "rouge2"),
-        values.number(others, "rougeL"),
-        values.number(others, "entailment"),
-        values.count(others, "run"),
-        values.number(others, "support", 0, 1),
-        version,
-        language or (ENGLISH if version else ""),
-        values.texts(native, "notices", limits.SUMMARY),
+    kinds, others = [m.kind for m in matches if m], read_value(native, "scores", values.Metadata)
+    unstated = types.FIRST_RULES if "entities_from" in native else None
+    version = native.get("rules_version", unstated)
+    language = read_value(native, "scored_language", values.Language)
+    return decode(
+        Scores,
+        others | {"rules_version": version, "notices": native.get("notices")},
+        nehr=native.get("nehr", nehr(kinds, variations=True)),
+        nehr_exact=native.get("nehr_exact", nehr(kinds, variations=False)),
+        rouge_l=read_value(others, "rougeL", values.Number | None),
+        language=language or (types.ENGLISH if version else ""),
     )
+
+
+def _with_item(summary: SummaryRecord) -> SummaryRecord:
+    """Labels or verdicts with no `item` beside them are finished work."""
+    entities, item = summary.entities, summary.item
+    authors = dict.fromkeys(label.annotator for entity in entities for label in entity.labels)
+    if item:
+        _check_item(item, authors)
+    elif authors or any(entity.verdict for entity in entities):
+        item = types.ItemRecord(
+            annotators_wanted=len(authors),
+            finished=True,
+            systems=(summary.generation and summary.generation.selected_by) or (summary.system,),
+            assignments=tuple(map(types.AssignmentRecord, authors)),
+        )
+        return replace(summary, item=item)
+    return summary
+
+
+def _check_item(item: types.ItemRecord, authors: Iterable[types.Person]) -> None:
+    _check_once(item.assignments, "assignment")
+    for person in authors:
+        if not any(assignment.annotator == person for assignment in item.assignments):
+            raise NehrError(
+                f'{quoted(person.name)} has a label, but none of the "assignments" of "item". '
+                'Add one, or remove "item" to import the labels as finished work'
+            )
+    if item.annotators_wanted is not None and item.places_taken > item.annotators_wanted:
+        raise NehrError('"item" has more assignments held or done than "annotators_wanted"')
+
+
+def _check_once(works: Iterable[Any], noun: str) -> None:
+    names = [work.annotator.name for work in works]
+    if len(set(names)) < len(names):
+        raise NehrError(f"{quoted(Counter(names).most_common(1)[0][0])} has more than one {noun}")

@@ -9,9 +9,9 @@ from functools import partial
 from itertools import chain, filterfalse
 from typing import IO
 
-from annotation.formats import limits
 from annotation.formats.errors import FileError
 from annotation.formats.reading.files import InputFile
+from annotation.records import limits
 
 CHUNK = 1 << 18
 

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from annotation.formats import limits
 from annotation.formats.errors import FileError
 from annotation.formats.reading.files import InputFile
 from annotation.formats.reading.json_rows import check_storable
 from annotation.formats.reading.text import CHUNK
+from annotation.records import limits
 from pipeline.errors import NehrError
 
 _ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f])_")  # How Excel writes a control character, as CR.

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from annotation.formats.writing.native import Json, compact_json, in_key_order, person_keys
+from annotation.formats.writing.native import compact_json
 from annotation.formats.writing.options import Labels
+from annotation.records.codec import Json, in_key_order, person_keys
 from annotation.records.labels import Answer, FinalLabel, span_labels
 from annotation.records.panel import Panel, mark_counts
 from annotation.records.types import (

@@ -4,8 +4,8 @@ import pytest
 from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotation.formats import limits
 from annotation.models import Assignment, Entity, Role, Selection
+from annotation.records import limits
 from tests.support.cast import add_item, add_summary, client_of, finish, join
 
 API = "/api/v1/studies/ferries/"
