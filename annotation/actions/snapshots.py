@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 NAME = re.compile(r"[A-Za-z0-9_-]{1,100}")
 
-_LIBRARIES = ("nehr-annotator", "numpy", "scikit-learn", "scipy")
+_LIBRARIES = ("nehr-annotator", "numpy", "scipy")
 _LARGEST_ARCHIVE = 500_000_000
 """Well within what both databases can hold in one value."""
 

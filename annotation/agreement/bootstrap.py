@@ -62,6 +62,7 @@ def divide(above: Floats, below: Floats) -> Floats:
     return above / np.where(below == 0, np.nan, below)
 
 
+@lru_cache
 def _tail(documents: int) -> float:
     """Φ(−√(n/(n−1))·t), where t is Student's quantile with n − 1 degrees of freedom.
 

@@ -1,6 +1,6 @@
 """Coefficients of agreement, from counts.
 
-Those that take arrays work on the last axes, so that one call serves every bootstrap draw.
+They work on the last axes, so that one call serves every bootstrap draw.
 They give NaN where they are undefined; `raters` turns that into a reason.
 """
 
@@ -9,30 +9,11 @@ import numpy as np
 from annotation.agreement.bootstrap import Floats, divide
 
 
-def cohen_kappa(confusion: Floats) -> float | None:
+def cohen_kappas(confusions: Floats) -> Floats:
     """κ = (pₒ − pₑ) / (1 − pₑ), where pₑ is the agreement of two raters who guess at their rates.
 
-    Cohen 1960, as scikit-learn computes it. None without units, and where both raters used
-    one and the same class, since pₑ is then 1.
-
-    >>> round(cohen_kappa(np.array([[20, 5], [10, 15]])), 4)
-    0.4
-    >>> cohen_kappa(np.array([[30, 0], [0, 0]])) is None
-    True
-    """
-    first, second = np.nonzero(confusion)
-    if len({*first, *second}) < 2:
-        return None
-    from sklearn import config_context, metrics  # Slow to import.
-
-    # A report asks hundreds of times, and half of each call would go to checking its types.
-    with config_context(skip_parameter_validation=True, assume_finite=True):
-        counts = confusion[first, second]
-        return float(metrics.cohen_kappa_score(first, second, sample_weight=counts))
-
-
-def cohen_kappas(confusions: Floats) -> Floats:
-    """`cohen_kappa` of many matrices at once.
+    Cohen 1960. NaN without units, and where both raters used one and the same class, since pₑ
+    is then 1.
 
     >>> cohen_kappas(np.array([[[20, 5], [10, 15]], [[30, 0], [0, 0]]])).tolist()
     [0.4, nan]

@@ -132,7 +132,7 @@ def _pair_agreement(
         annotators=(ratings.annotators[first], ratings.annotators[second]),
         n=n,
         observed=observed.value,
-        kappa=coefficients.cohen_kappa(confusion),
+        kappa=kappa.value,
         interval=kappa.interval,
         undefined=kappa.undefined,
         warning=observed.warning,

@@ -1,6 +1,6 @@
 """Runs the site's heavy statistics in a child process, which ends when it has been idle.
 
-In the web process, scikit-learn would stay in memory for good, and a large report would take turns
+In the web process, SciPy would stay in memory for good, and a large report would take turns
 with the annotators' saves for the one core that Python's threads share.
 """
 
