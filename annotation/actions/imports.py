@@ -13,6 +13,7 @@ from annotation.actions.importing.documents import store_documents, store_jobs
 from annotation.actions.importing.people import People
 from annotation.actions.importing.provenance import Provenance
 from annotation.actions.importing.recognition import recognise
+from annotation.actions.importing.report_defaults import adopt_report_options
 from annotation.actions.locks import lock_study
 from annotation.actions.studies import create_study
 from annotation.actions.workbench.slots import annotators, update_finished_for_all
@@ -52,11 +53,14 @@ def import_files(
 ) -> ImportResult:
     reader = Reader(overrides, language=language, encoding=encoding)
     with _all_or_nothing(study):
+        was_empty = not study.documents.exists()
         importer = _Importer(study)
         for file in files:
             importer.add(reader.read(file), progress)
         for settings in reader.snapshots:
             adopt_settings(study, settings)
+        if was_empty and reader.snapshots:  # A study with figures of its own keeps their rule.
+            adopt_report_options(study, reader.snapshots[0].report_options)
     return ImportResult(importer.added, reader.layouts, reader.skipped)
 
 

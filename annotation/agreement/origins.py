@@ -10,9 +10,16 @@ from numpy.typing import NDArray
 from annotation.agreement.bootstrap import Bootstrap, Floats, Integers
 from annotation.agreement.classification import Classification, classify
 from annotation.agreement.estimates import Estimate
-from annotation.agreement.judged import BALANCED, EntityKind, JudgedItem, Placed, placed_entities
+from annotation.agreement.judged import (
+    BALANCED,
+    EntityKind,
+    JudgedItem,
+    Outcome,
+    Placed,
+    placed_entities,
+)
 from annotation.agreement.scoring import ScoringCounts, count_scoring
-from annotation.records.labels import Origin, Usage
+from annotation.records.labels import Origin, Status, Usage
 from pipeline.entities import MatchKind
 
 Mask = NDArray[np.bool_]
@@ -24,6 +31,7 @@ TARGETS = {
     "outside": (Origin.INFERABLE, Origin.HALLUCINATION),
 }
 
+_REASONS = ("waiting", "unresolved_origin", "not_entity", "unsure", "added")
 _NO_ENTITY = "No entity has a final origin."
 
 
@@ -81,6 +89,8 @@ class OriginFindings:
     """Summaries behind these figures that a selector chose for their low NEHR."""
     kinds: dict[EntityKind, KindShares]
     scoring: ScoringCounts
+    left_out: dict[str, int]
+    """Entities by their reason. An unresolved usage keeps one out of `correct` only."""
 
 
 def origin_findings(
@@ -90,15 +100,15 @@ def origin_findings(
 
     Weights of different samples stand for different populations, so they are never mixed.
     """
-    settled = [p for p in placed_entities(items) if (f := p.entity.outcome.final) and f.origin]
-    findings = [_findings(settled, None, False, bootstrap)]
-    for sample in sorted({p.item.sample or 0 for p in settled if p.item.design == BALANCED}):
-        own = [p for p in settled if p.item.sample == sample]
-        if len(own) < len(settled):
-            findings.append(_findings(own, sample, False, bootstrap))
-        findings.append(
-            _findings([p for p in own if not p.entity.outcome.added], sample, True, bootstrap)
-        )
+    entities = placed_entities(items)
+    findings = [_findings(entities, None, False, bootstrap)]
+    for sample in sorted({item.sample or 0 for item in items if item.design == BALANCED}):
+        own = [p for p in entities if p.item.sample == sample]
+        as_sampled = _findings(own, sample, False, bootstrap)
+        if 0 < as_sampled.n < findings[0].n:
+            findings.append(as_sampled)
+        if as_sampled.n:
+            findings.append(_findings(own, sample, True, bootstrap))
     return tuple(findings)
 
 
@@ -117,9 +127,21 @@ class _Columns:
         return self.bootstrap.mean(documents, scale * hit[among], undefined, weights)
 
 
+def _why_left_out(outcome: Outcome, weighted: bool) -> str | None:
+    if weighted and outcome.added:  # It had no chance of being drawn.
+        return "added"
+    if outcome.final is None:
+        return "waiting"
+    if outcome.final.status is not Status.ANSWERED:
+        return outcome.final.status.value
+    return None if outcome.final.origin else "unresolved_origin"
+
+
 def _findings(
-    entities: Sequence[Placed], sample: int | None, weighted: bool, bootstrap: Bootstrap
+    in_scope: Sequence[Placed], sample: int | None, weighted: bool, bootstrap: Bootstrap
 ) -> OriginFindings:
+    reasons = [_why_left_out(p.entity.outcome, weighted) for p in in_scope]
+    entities = [p for p, reason in zip(in_scope, reasons, strict=True) if not reason]
     finals = [p.entity.outcome.final for p in entities if p.entity.outcome.final]
     columns = _Columns(
         documents=np.array([p.item.document for p in entities], dtype=np.int64),
@@ -153,6 +175,8 @@ def _findings(
         low_nehr_picks=len({p.item.id for p in entities if p.item.picked_for_low_nehr}),
         kinds={kind: _kind_shares(columns, kinds == kind, inside) for kind in EntityKind},
         scoring=count_scoring({p.item.id: p.item.scoring for p in entities}.values()),
+        left_out={why: reasons.count(why) for why in _REASONS}
+        | {"unresolved_usage": int((columns.usage == "").sum())},
     )
 
 

@@ -47,6 +47,10 @@ class UsageFindings:
     """Entities of the final column whose usage is a verdict's."""
     by_majority: int
     """Its other entities, which nobody adjudicated."""
+    unsure: int
+    """Those of `unresolved` that have a verdict of unsure."""
+    not_entity: int
+    """Left out of every column, because their final label says that they are no entities."""
 
 
 def usage_findings(items: Sequence[JudgedItem], bootstrap: Bootstrap) -> UsageFindings:
@@ -58,22 +62,23 @@ def usage_findings(items: Sequence[JudgedItem], bootstrap: Bootstrap) -> UsageFi
     whole = [item for item in items if item.all_entities and item.systems]
     finished = [item for item in whole if item.finished]
     systems = sorted({system for item in whole if item.entities for system in item.systems})
-    annotators = sorted({j.annotator.name for o in count_outcomes(whole) for j in o.labels})
     empty = [item for item in finished if not any(e.outcome.is_entity for e in item.entities)]
-    settled = [(o, n) for o, n in count_outcomes(finished).items() if o.usage_by(None)]
+    finals = count_outcomes(finished).items()
+    settled = [(o, n) for o, n in finals if o.usage_by(None)]
+    unsettled = [(o, n) for o, n in finals if o.is_entity and not o.usage_by(None)]
+    labelled = count_outcomes([item for item in whole if item.finished or item.readers])
+    annotators = sorted({label.annotator.name for outcome in labelled for label in outcome.labels})
     return UsageFindings(
         columns=tuple(_column(whole, systems, name, bootstrap) for name in (*annotators, None)),
         summaries={name: sum(name in item.systems for item in finished) for name in systems},
         without_entities={name: sum(name in item.systems for item in empty) for name in systems},
         shared=sum(len(item.systems) > 1 for item in finished),
         partly_labelled=sum(bool(item.entities) for item in items if not item.all_entities),
-        unresolved=sum(
-            n
-            for outcome, n in count_outcomes(finished).items()
-            if outcome.is_entity and not outcome.usage_by(None)
-        ),
+        unresolved=sum(n for _, n in unsettled),
         by_verdict=sum(n for outcome, n in settled if outcome.verdict),
         by_majority=sum(n for outcome, n in settled if not outcome.verdict),
+        unsure=sum(n for outcome, n in unsettled if outcome.verdict),
+        not_entity=sum(n for outcome, n in labelled.items() if not outcome.is_entity),
     )
 
 

@@ -30,12 +30,14 @@ class ReportOptionsSerializer(serializers.Serializer[Any]):
     pooling = serializers.ChoiceField(
         list(map(str, Pooling)),
         required=False,
-        help_text="How a summary's labels become one. By default the worst.",
+        help_text="How a summary's labels become one. "
+        "By default the worst, or as in an imported snapshot.",
     )
     hallucinated_from = serializers.ChoiceField(
         list(map(str, HALLUCINATED_FROM)),
         required=False,
-        help_text="The mildest label that counts as hallucinated. By default questionable.",
+        help_text="The mildest label that counts as hallucinated. "
+        "By default questionable, or as in an imported snapshot.",
     )
 
 
@@ -73,7 +75,9 @@ class Report(FileView):
     )
     def get(self, request: Request, slug: str) -> HttpResponse:
         asked = validated(ReportRequestSerializer, request.query_params)
-        report = in_report_process(kept_report, self.member.study, ReportOptions.parse(asked))
+        report = in_report_process(
+            kept_report, self.member.study, ReportOptions.parse(self.member.study, asked)
+        )
         return report_response(self.member.study, report, asked["format"], asked.get("table"))
 
 
@@ -88,7 +92,8 @@ class Plot(FileView):
         responses={(200, "image/svg+xml"): OpenApiTypes.STR},
     )
     def get(self, request: Request, slug: str, plot: str) -> HttpResponse:
-        options = ReportOptions.parse(validated(ReportOptionsSerializer, request.query_params))
+        asked = validated(ReportOptionsSerializer, request.query_params)
+        options = ReportOptions.parse(self.member.study, asked)
         report = in_report_process(kept_report, self.member.study, options)
         return plot_response(self.member.study, report, plot)
 

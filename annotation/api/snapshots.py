@@ -53,7 +53,7 @@ class Snapshots(StudyView):
     )
     def post(self, request: Request, slug: str) -> Response:
         asked = validated(NewSnapshotSerializer, request.data)
-        options = ReportOptions.parse(asked)
+        options = ReportOptions.parse(self.member.study, asked)
         snapshot = in_report_process(
             take_snapshot, self.member.study, asked["name"], options, asked["pseudonyms"]
         )

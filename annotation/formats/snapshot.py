@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+import re
 import zipfile
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import IO, Any
 
 from pipeline.errors import NehrError
@@ -26,6 +27,8 @@ class SnapshotSettings:
 
     detectors: list[dict[str, Any]]
     guidelines: str
+    report_options: dict[str, str] = field(default_factory=dict)
+    """The flags of its report's command, such as `hallucinated_from`."""
 
 
 def write_archive(target: IO[bytes], files: Iterable[tuple[str, Iterable[str]]]) -> None:
@@ -71,9 +74,11 @@ def verify_snapshot(origin: str, names: Collection[str], open_file: Opener) -> S
         if manifest["version"] > VERSION:
             raise NehrError(f"{origin}: a newer nehr made this snapshot. Upgrade to import it.")
         detectors = [dict(detector) for detector in manifest["detectors"]]
+        flags = re.findall(r"--([\w-]+) (\S+)", manifest.get("report_command", ""))
     except (ValueError, KeyError, TypeError, RecursionError):
         raise damaged(f"{MANIFEST} can't be read") from None
-    return SnapshotSettings(detectors, read(GUIDELINES))
+    options = {name.replace("-", "_"): value for name, value in flags}
+    return SnapshotSettings(detectors, read(GUIDELINES), options)
 
 
 def _checksum(file: IO[bytes]) -> str:

@@ -29,6 +29,8 @@ class Study(models.Model):
     )
     detectors = models.JSONField(default=list, blank=True)
     terms = models.JSONField(default=list, blank=True)  # Entities that a tagger would miss.
+    # The options of the snapshot that it was imported from, for a report that is given none.
+    report_defaults = models.JSONField(default=dict, blank=True)
     is_demo = models.BooleanField(default=False)
     # In the database, so that pseudonyms stay the same after a restore on another machine.
     pseudonym_key = models.CharField(max_length=64, default=new_key, editable=False)

@@ -1,6 +1,6 @@
 """A study's snapshots, and what a new one records of how the study was made."""
 
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from django.db.models.functions import Length
 
 from annotation.errors import NotFound
@@ -24,9 +24,15 @@ def named_snapshot(study: Study, name: str) -> Snapshot:
 
 def study_facts(study: Study) -> StudyFacts:
     about = study_record(study)
+    by_run = study.summaries.values_list("run__number")
+    generated = dict(by_run.annotate(documents=Count("document", distinct=True)))
     return StudyFacts(
         documents=study.documents.count(),
-        runs=[RunFacts(run.number, run.configuration, run.provenance) for run in about.runs],
+        entities_given=study.summaries.filter(entities_given=True).count(),
+        runs=[
+            RunFacts(run.number, run.configuration, run.provenance, generated.get(run.number, 0))
+            for run in about.runs
+        ],
         samples=list(map(_sample_facts, about.samples)),
     )
 

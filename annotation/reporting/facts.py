@@ -11,6 +11,8 @@ class RunFacts:
     configuration: Mapping[str, Any]
     provenance: Mapping[str, Any]
     """The models' revisions, the devices and the libraries' versions."""
+    documents: int
+    """How many it generated candidates for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,5 +31,7 @@ class SampleFacts:
 @dataclass(frozen=True, slots=True)
 class StudyFacts:
     documents: int
+    entities_given: int
+    """Summaries whose entities came with them, so that no tagger was asked."""
     runs: Sequence[RunFacts]
     samples: Sequence[SampleFacts]

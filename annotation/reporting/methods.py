@@ -18,7 +18,7 @@ _DESIGNS = {
     "balanced": "we drew {drawn} of the {eligible} summaries{of} that have entities both with and "
     "without an exact match, and in each equally many of both kinds (seed {seed})",
     "paired": "we compared the summaries{of} blind, on {drawn} of {eligible} documents "
-    "(seed {seed}); identical summaries were labelled once",
+    "(seed {seed}); identical summaries were put up once",
     "hard": "we took, of {eligible} summaries{of}, the {drawn} on which detectors' votes had the "
     "highest entropy (ties broken with seed {seed})",
 }
@@ -31,41 +31,40 @@ def methods_paragraph(report: Report, facts: StudyFacts, version: str) -> str:
     sentences = [
         f"We used nehr {version} on {counted(facts.documents, 'document')}.",
         *map(_run, runs),
-        *_systems(report),
+        *_systems(report, facts),
         *_scoring(report),
         *map(_sample, facts.samples),
         *_entity_labels(report),
         *_marks(report),
         caveats.simulated(report.counts),
-        f"Intervals are 95% expanded percentile intervals from {report.draws:,} bootstrap draws "
-        f"over documents (seed {report.seed}), or Wilson's for percentages of summaries.",
     ]
+    if any(system.n for system in report.systems) or report.counts.annotators:
+        sentences.append(
+            f"Intervals are 95% expanded percentile intervals from {report.draws:,} bootstrap "
+            f"draws over documents (seed {report.seed}), or Wilson's for percentages of summaries."
+        )
     return " ".join(filter(None, sentences))
 
 
 def _run(run: RunFacts) -> str:
-    settings = run.configuration
-
-    loaded = run.provenance.get("revisions")
+    """Only of what it did: its settings also name models that it never came to use."""
+    settings, loaded = run.configuration, _mapping(run.provenance.get("revisions"))
 
     def model(name: object) -> str:
-        revisions = _mapping(loaded).get(str(name))
+        revisions = loaded.get(str(name))
         known = [str(r)[:7] for r in revisions if r] if isinstance(revisions, list) else []
         return f"{name} (revision {listed(known)})" if known else str(name)
 
     def models(role: str) -> list[str]:
-        """Of a role's models, one for each language, those that ran if the run says which."""
-        names = [settings.get(role)]
-        if isinstance(loaded, Mapping):
-            names += _mapping(settings.get(f"{role}_by_language")).values()
-            names = [name for name in names if str(name) in loaded]
-        return list(dict.fromkeys(model(name) for name in names if name))
+        """Those that ran of a role's models, of which there is one for each language."""
+        names = [settings.get(role), *_mapping(settings.get(f"{role}_by_language")).values()]
+        return list(dict.fromkeys(model(name) for name in names if name and str(name) in loaded))
 
-    steps = []
-    if settings.get("generator") and isinstance(candidates := settings.get("candidates"), list):
+    steps, candidates = [], settings.get("candidates")
+    if run.documents and settings.get("generator") and isinstance(candidates, list):
         steps.append(
             f"{model(settings['generator'])} generated {counted(len(candidates), 'candidate')} "
-            f"for each document (seed {settings.get('seed', 0)})"
+            f"a document for {counted(run.documents, 'document')} (seed {settings.get('seed', 0)})"
         )
     if taggers := models("ner"):
         steps.append(
@@ -74,8 +73,8 @@ def _run(run: RunFacts) -> str:
         )
     if taggers and isinstance(terms := settings.get("terms"), list):
         steps.append(f"a list of {counted(len(terms), 'term')} added the study's own entities")
-    if settings.get("nli"):
-        steps.append(f"{model(settings['nli'])} scored entailment")
+    if entailing := models("nli"):
+        steps.append(f"{listed(entailing)} scored entailment")
     if supporting := models("support_nli"):
         steps.append(f"{listed(supporting)} checked each sentence's support in the source")
     return f"In run {run.number}, {listed(steps)}." if steps else ""
@@ -86,14 +85,18 @@ def _mapping(value: object) -> Mapping[str, Any]:
     return value if isinstance(value, Mapping) else {}
 
 
-def _systems(report: Report) -> Iterator[str]:
+def _systems(report: Report, facts: StudyFacts) -> Iterator[str]:
     if imported := [system.name for system in report.systems if system.imported]:
         yield f"Summaries by {listed(imported)} were imported."
+    if facts.entities_given:
+        yield f"The entities of {counted(facts.entities_given, 'summary')} were imported too."
     if any(system.n for system in report.systems):
         yield (
-            "Each entity was matched against the whole source, exactly or as a variation; NEHR "
-            "(Akani et al., 2023) is the percentage of a summary's entities with no match."
+            "NEHR (Akani et al., 2023) is the percentage of a summary's entities with no match "
+            "anywhere in the source, exact or as a variation."
         )
+        if unscored := sum(system.unscored for system in report.systems):
+            yield f"It leaves out {counted(unscored, 'summary')} not yet scored."
 
 
 def _scoring(report: Report) -> Iterator[str]:
@@ -119,7 +122,8 @@ def _sample(sample: SampleFacts) -> str:
     )
     wanted = sample.annotators
     each = counted(wanted, "annotator") if isinstance(wanted, int) else "every annotator"
-    return f"For annotation, {design}. Each was given to {each}."
+    recorded = sample.drawn is not None  # A draw that came with a file may not say.
+    return f"For annotation, {design}.{f' Each was to be labelled by {each}.' * recorded}"
 
 
 def _entity_labels(report: Report) -> Iterator[str]:
@@ -162,10 +166,10 @@ def _figure(cell: Cell) -> str:
 
 def _marks(report: Report) -> Iterator[str]:
     for found in report.summaries:
-        if found.basis is Basis.TEXT:
+        if found.basis is Basis.TEXT and found.n:
             yield (
-                f"Readers marked free spans in {counted(found.n, 'summary')} as unwanted, "
-                "questionable or benign (Bao et al., 2025)."
+                f"Readers went through {counted(found.n, 'summary')} and marked any free spans "
+                "that they found unwanted, questionable or benign (Bao et al., 2025)."
             )
             yield caveats.assumed_readers(found)
     if any(found.n for found in report.summaries):

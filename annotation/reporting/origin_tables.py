@@ -13,6 +13,14 @@ from pipeline.entities import MatchKind
 
 _MEASURES = {"nehr": "NEHR: no match", "nehr_exact": "NEHR, exact: no exact match"}
 _TARGETS = {"hallucination": "hallucination", "outside": "outside the document"}
+_LEFT_OUT = {
+    "waiting": "waiting for labels",
+    "unresolved_origin": "with an unresolved origin",
+    "unresolved_usage": "with an unresolved usage (from % correct only)",
+    "not_entity": "judged not to be entities",
+    "unsure": "with a verdict of unsure",
+    "added": "that annotators added, which the draw could not reach",
+}
 
 
 def _in_scope(table: Table, report: Report, findings: OriginFindings) -> Table:
@@ -68,7 +76,7 @@ def table2(report: Report, findings: OriginFindings) -> Table:
         ["Side", "Origin"],
         ["Entities", "% of all", "% of its side", "% correct"],
         rows if findings.n else [],
-        [_without_final_label(report)],
+        [_left_out(findings)],
         "No entity has a final origin yet. It gets one from a majority, once all its annotators "
         "have answered, or from a verdict.",
     )
@@ -103,17 +111,13 @@ def kinds_table(report: Report, findings: OriginFindings) -> Table:
     return _in_scope(table, report, findings)
 
 
-def _without_final_label(report: Report) -> str:
-    states = report.counts.states
-    left_out = {
-        "waiting for labels": states["waiting"],
-        "with an unresolved origin": states["unresolved_origin"],
-        "with an unresolved usage (from % correct only)": states["unresolved_usage"],
-        "judged not to be entities": states["not_entity"],
-        "with a verdict of unsure": states["unsure"],
-    }
-    listed = "; ".join(f"{n:,} {why}" for why, n in left_out.items() if n)
-    return f"Entities of the study that are left out: {listed}." if listed else ""
+def _left_out(findings: OriginFindings) -> str:
+    counts = findings.left_out
+    listed = "; ".join(
+        f"{counts[why]:,} {words}" for why, words in _LEFT_OUT.items() if counts[why]
+    )
+    scope = "this draw" if findings.sample else "the study"
+    return f"Entities of {scope} that are left out: {listed}." if listed else ""
 
 
 def machine_tables(report: Report) -> Iterator[Table]:

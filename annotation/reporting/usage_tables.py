@@ -80,14 +80,21 @@ def _usage_notes(report: Report) -> list[str]:
 
 def _usage_remarks(usage: UsageFindings) -> Iterator[str]:
     yield (
-        "An annotator's figures are from their independent answers. "
+        "An annotator's figures are from their independent answers, without those of "
+        '"unsure" and "not an entity". '
         '"Adjudicated" is from final labels: the verdict, or else the majority.'
     )
     yield (
         f"It rests on {counted(usage.by_verdict, 'verdict')} and "
         f"{counted(usage.by_majority, 'majority label')}, and leaves out "
-        f"{counted(usage.unresolved, 'entity')} whose usage is unresolved."
+        f"{counted(usage.unresolved - usage.unsure, 'entity')} whose usage is unresolved"
+        f"{f' and {usage.unsure:,} with a verdict of unsure' if usage.unsure else ''}."
     )
+    if usage.not_entity:
+        yield (
+            f"Left out of every column, an annotator's too: {counted(usage.not_entity, 'span')} "
+            'whose final label is "not an entity".'
+        )
     if usage.shared:
         shared = counted(usage.shared, "summary")
         yield f"Counted for each of several systems, which gave the same text: {shared}."

@@ -63,8 +63,8 @@ def parameters(form: type[forms.Form], request: HttpRequest) -> dict[str, Any]:
     return {name: value for name, value in bound.cleaned_data.items() if value}
 
 
-def report_options(request: HttpRequest) -> ReportOptions:
-    return ReportOptions.parse(parameters(OptionsForm, request))
+def report_options(request: HttpRequest, member: Member) -> ReportOptions:
+    return ReportOptions.parse(member.study, parameters(OptionsForm, request))
 
 
 @study_page(Role.RESEARCHER)
@@ -128,7 +128,7 @@ def attachment(content: str | bytes, name: str, media_type: str) -> HttpResponse
 
 
 def _report(request: HttpRequest, member: Member) -> "Report":
-    return in_report_process(kept_report, member.study, report_options(request))
+    return in_report_process(kept_report, member.study, report_options(request, member))
 
 
 def _linker(study: Study, options: Mapping[str, Any]) -> Linker:

@@ -119,7 +119,10 @@ def entities(request: HttpRequest, member: Member) -> HttpResponse:
 
 @study_page(Role.RESEARCHER)
 def summaries(request: HttpRequest, member: Member) -> HttpResponse:
-    subset, rule = Summaries(**parameters(SummariesForm, request)), report_options(request).rule
+    subset, rule = (
+        Summaries(**parameters(SummariesForm, request)),
+        report_options(request, member).rule,
+    )
     listing = report_cells.summaries_behind(member, subset, rule)
     page = _page(request, listing.rows)
     _expose(member, [item.id for item in page])

@@ -32,7 +32,7 @@ class SnapshotForm(forms.Form):
 
 @study_page(Role.RESEARCHER, methods=("GET", "POST"))
 def snapshots(request: HttpRequest, member: Member) -> HttpResponse:
-    options = report_options(request)
+    options = report_options(request, member)
     form = SnapshotForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:

@@ -23,7 +23,7 @@ class Command(NehrCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         study = find_study(options["study"])
-        report = study_report(study, ReportOptions.parse(options))
+        report = study_report(study, ReportOptions.parse(study, options))
         self.stdout.write(
             report_file(report, study.title, options["format"], options["table"]).text
         )
@@ -40,13 +40,12 @@ def add_report_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--pooling",
         choices=[pooling.value for pooling in Pooling],
-        default=default.pooling.value,
         help="how a summary's labels become the one that detectors are scored against "
-        "(default: %(default)s)",
+        f"(default: {default.pooling}, or that of an imported snapshot)",
     )
     parser.add_argument(
         "--hallucinated-from",
         choices=[label.value for label in HALLUCINATED_FROM],
-        default=default.hallucinated_from.value,
-        help="the mildest label that counts as hallucinated (default: %(default)s)",
+        help="the mildest label that counts as hallucinated "
+        f"(default: {default.hallucinated_from}, or that of an imported snapshot)",
     )

@@ -51,7 +51,8 @@ class Command(NehrCommand):
 
     def _snapshot(self, study: Study, name: str, options: dict[str, Any]) -> Snapshot:
         if not options["fetch"]:
-            return take_snapshot(study, name, ReportOptions.parse(options), options["pseudonyms"])
+            asked = ReportOptions.parse(study, options)
+            return take_snapshot(study, name, asked, options["pseudonyms"])
         snapshot = named_snapshot(study, name)
         if options["pseudonyms"] and not snapshot.pseudonyms:
             raise NehrError(f'"{name}" holds real names, and never changes. Take a new snapshot.')

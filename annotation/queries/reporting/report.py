@@ -5,7 +5,7 @@ import hashlib
 import pickle
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from annotation.agreement.pooling import BinaryRule, Pooling, Severity
@@ -27,12 +27,14 @@ class ReportOptions:
     rule: BinaryRule = field(default_factory=BinaryRule)
 
     @classmethod
-    def parse(cls, given: Mapping[str, Any]) -> "ReportOptions":
-        """From checked flags or parameters, of which any may be absent."""
-        default = BinaryRule()
-        pooling = Pooling(given.get("pooling") or default.pooling)
-        mildest = Severity(given.get("hallucinated_from") or default.hallucinated_from)
-        return cls(given.get("run"), BinaryRule(pooling, mildest))
+    def parse(cls, study: Study, given: Mapping[str, Any]) -> "ReportOptions":
+        """From checked flags or parameters. One that is absent takes the study's default."""
+        usual = {**asdict(BinaryRule()), "run": None, **study.report_defaults}
+        if usual["run"] and study.runs.filter(started_here=True).exists():
+            usual["run"] = None  # Whoever starts a run expects to see it.
+        chosen = {name: given.get(name) or value for name, value in usual.items()}
+        rule = BinaryRule(Pooling(chosen["pooling"]), Severity(chosen["hallucinated_from"]))
+        return cls(chosen["run"], rule)
 
 
 def study_report(study: Study, options: ReportOptions, rename: Rename | None = None) -> "Report":

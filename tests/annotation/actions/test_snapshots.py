@@ -5,14 +5,16 @@ import zipfile
 
 import pytest
 from django.conf import settings
+from django.core.management import call_command
 
 from annotation.actions.detectors import declare_detector
 from annotation.actions.imports import import_files, import_into
 from annotation.actions.samples import draw_sample
 from annotation.actions.snapshots import take_snapshot
 from annotation.agreement.detectors import Detector, Direction
+from annotation.agreement.pooling import BinaryRule, Pooling, Severity
 from annotation.errors import Conflict
-from annotation.models import Entity, Label, Mark, Study, TextReview, Verdict
+from annotation.models import Entity, Label, Mark, Run, Selection, Study, TextReview, Verdict
 from annotation.queries.reporting.report import ReportOptions, study_report
 from annotation.queries.snapshots import named_snapshot
 from annotation.sampling.plan import Design, Plan
@@ -75,6 +77,38 @@ def test_an_imported_snapshot_gives_the_same_report(worked, tmp_path, pseudonyms
         report.origins[-1].weighted and report.summaries[0].detectors[-1].detector.name == "judge"
     )
     assert elsewhere.guidelines == "Ask *first*."
+
+
+def report_by_command(*arguments):
+    printed = io.StringIO()
+    call_command("report", *arguments, "--format", "json", stdout=printed)
+    return json.loads(printed.getvalue())
+
+
+def test_an_imported_snapshot_gives_the_report_of_its_own_options(worked, tmp_path):
+    later = Run.objects.create(study=worked, number=9)
+    pick = add_summary(worked, run=later, position=0, strategy="beam")
+    Selection.objects.create(summary=pick, selector="beam")
+    flags = ("--pooling", "mildest", "--hallucinated-from", "benign", "--run", "1")
+    call_command("snapshot", worked.slug, "paper", *flags, stdout=io.StringIO())
+    files = unpacked(named_snapshot(worked, "paper"))
+    own = json.loads(files["report.json"])
+    elsewhere = imported(files, tmp_path)
+
+    assert (own["run"], *own["binary_rule"].values()) == (1, "mildest", "benign")
+    assert report_by_command("elsewhere") == own
+    asked = ReportOptions.parse(elsewhere, {"pooling": "worst"})
+    assert asked == ReportOptions(1, BinaryRule(Pooling.WORST, Severity.BENIGN))
+    Run.objects.create(study=elsewhere, number=10, started_here=True)
+    assert ReportOptions.parse(elsewhere, {}).run is None
+
+
+def test_a_study_with_documents_keeps_its_rule_when_a_snapshot_joins_it(study, tmp_path):
+    add_summary(study)
+    snapshot = take_snapshot(study, "paper", ReportOptions(rule=BinaryRule(Pooling.MILDEST)), False)
+    add_summary(Study.objects.create(slug="elsewhere"))
+
+    assert ReportOptions.parse(imported(unpacked(snapshot), tmp_path), {}) == ReportOptions()
 
 
 def test_it_holds_the_tables_models_seeds_and_methods_under_checksums(worked):

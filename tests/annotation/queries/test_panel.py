@@ -40,9 +40,10 @@ def test_sql_and_records_agree_on_what_counts_and_on_the_majority(study, work, k
         counted = sql.counted_assignments().values_list("annotator__username", flat=True)
         assert set(counted) == panel.annotators.keys()
         assert Item.objects.filter(sql.answered()).exists() == bool(panel.annotators)
-        assert set(
-            sql.counted_labels().values_list("entity", "assignment__annotator__username")
-        ) == {(pk, label.annotator.name) for pk in entities for label in panel.labels(entities[pk])}
+        labels = sql.counted_labels().values_list("entity", "assignment__annotator__username")
+        assert set(labels) == {
+            (pk, label.annotator.name) for pk in entities for label in panel.labels(entities[pk])
+        }
         assert {entity.pk for entity in Entity.objects.filter(sql.no_majority())} == {
             pk
             for pk, entity in entities.items()

@@ -4,11 +4,13 @@ import pytest
 
 from annotation.actions.detectors import declare_detector
 from annotation.agreement.detectors import Detector, Direction
-from annotation.models import Entity, Run
+from annotation.models import Document, Entity, Run, Sample
 from annotation.queries.reporting.report import ReportOptions, study_report
 from annotation.queries.snapshots import study_facts
 from annotation.reporting.contents import report_contents
 from annotation.reporting.methods import methods_paragraph
+from annotation.run_settings import RunSettings
+from pipeline.presets import get_preset
 from tests.support.cast import add_item, add_summary, client_of, finish
 
 RIGHT, WRONG = "exact correct", "hallucination incorrect"
@@ -145,3 +147,34 @@ def test_the_methods_paragraph_names_only_the_models_that_ran(study):
 
     assert "In run 1, french tagged" in text and "2 terms" in text and "nli checked" in text
     assert "english" not in text and "german" not in text
+
+
+@pytest.mark.parametrize("provenance", [{}, {"revisions": {}}], ids=["queued", "done"])
+def test_the_methods_paragraph_names_no_model_for_entities_that_were_imported(study, provenance):
+    configuration = RunSettings(get_preset(), score_only=True, entailment=True).as_configuration()
+    Run.objects.create(study=study, number=1, configuration=configuration, provenance=provenance)
+    add_summary(study, entities_given=True)
+    add_summary(study, entities_given=True, scored=False)
+
+    text = methods(study)
+
+    assert "In run 1" not in text and configuration["ner"] not in text
+    assert "The entities of 2 summaries were imported" in text
+    assert "leaves out 1 summary not yet scored" in text
+
+
+def test_the_methods_paragraph_claims_no_work_that_is_still_to_do(study):
+    configuration = {"generator": "bart", "candidates": [{}, {}]}
+    run = Run.objects.create(study=study, number=1, configuration=configuration)
+    drawn = {"drawn": 1, "annotators": 3}
+    Sample.objects.create(
+        study=study, number=1, design="all", eligible=1, run=run, parameters=drawn
+    )
+    Document.objects.create(study=study, key="waiting", source="Not yet.")
+    assert "generated" not in methods(study) and "Intervals" not in methods(study)
+
+    add_summary(study, run=run, position=0)
+
+    assert "on 2 documents" in methods(study)
+    assert "bart generated 2 candidates a document for 1 document " in methods(study)
+    assert "Each was to be labelled by 3 annotators." in methods(study)
