@@ -12,6 +12,7 @@ COMMANDS = {
     "run": "Generate and score a study's summaries.",
     "sample": "Put summaries up for annotation.",
     "invite": "Print a link by which someone joins a study.",
+    "names": "List imported annotators, or link one to a member.",
     "report": "Print agreement and a study's tables.",
     "export": "Write a study's data.",
     "snapshot": "Freeze a study into a checksummed archive.",

@@ -82,6 +82,7 @@ WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 0
 
 AUTH_USER_MODEL = "annotation.User"
+SILENCED_SYSTEM_CHECKS = ["auth.W004"]  # Names are unique among accounts, by a constraint.
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
     "django.contrib.auth.backends.ModelBackend",

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from django.db import transaction
@@ -16,7 +16,7 @@ from annotation.actions.importing.recognition import recognise
 from annotation.actions.importing.report_defaults import adopt_report_options
 from annotation.actions.locks import lock_study
 from annotation.actions.studies import create_study
-from annotation.actions.workbench.slots import annotators, update_finished_for_all
+from annotation.actions.workbench.slots import update_finished_for_all
 from annotation.errors import Conflict
 from annotation.formats.errors import located
 from annotation.formats.reading.columns import Overrides
@@ -24,6 +24,7 @@ from annotation.formats.reading.files import InputFile
 from annotation.formats.reading.layouts import Layout
 from annotation.formats.reading.reader import Reader
 from annotation.models import Item, Study
+from annotation.queries.workbench.blindness import annotators
 from annotation.records.types import Record
 from annotation.storage.storing import SummaryStore
 from pipeline.errors import NehrError
@@ -57,6 +58,7 @@ def import_files(
         importer = _Importer(study)
         for file in files:
             importer.add(reader.read(file), progress)
+        importer.people.record_exposures()
         for settings in reader.snapshots:
             adopt_settings(study, settings)
         if was_empty and reader.snapshots:  # A study with figures of its own keeps their rule.
@@ -97,7 +99,7 @@ class _Importer:
     def __init__(self, study: Study) -> None:
         self.study = study
         self.added = Additions()
-        self._people = People(self.added)
+        self.people = People(study, self.added)
         self._seen: set[int] = set()
 
     def add(self, records: Iterable[Record], progress: Progress | None) -> None:
@@ -111,17 +113,19 @@ class _Importer:
                 progress(len(batch))
 
     def _store(self, batch: list[Record], provenance: Provenance) -> None:
-        for record in batch:
+        for index, record in enumerate(batch):
             if record.summary:
                 with located(record.place):
-                    self._people.admit(record.summary)
+                    summary = self.people.admit(record.summary)
+                if summary is not record.summary:
+                    batch[index] = replace(record, summary=summary)
         documents = store_documents(self.study, batch, self.added)
         store_jobs(batch, documents, provenance)
         summaries = recognise(batch, documents, provenance, self._seen, self.added)
         changes = [(one.stored, one.summary) for one in summaries]
         changes = [(old, new) for old, new in changes if not old.pk or old.summary != new]
         self.added.updated += sum(bool(old.pk) for old, _ in changes)
-        store = SummaryStore(self.study, self._people.id, provenance.run_id, provenance.sample_id)
+        store = SummaryStore(self.study, self.people.id, provenance.run_id, provenance.sample_id)
         store.store(changes)
         self.added.count(store.added)
         self._settle([old.item_id for old, _ in changes if old.summary.item])

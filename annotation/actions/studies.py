@@ -6,7 +6,7 @@ from typing import Any
 from django.db import IntegrityError, transaction
 
 from annotation.errors import Conflict
-from annotation.models import Label, Mark, Study, TextReview, Verdict
+from annotation.models import Assignment, Label, Mark, Study, TextReview, Verdict
 from pipeline.errors import NehrError
 
 SETTINGS = [
@@ -48,4 +48,5 @@ def delete_study(study: Study, confirmation: str) -> None:
         judgement.objects.filter(entity__summary__study=study).delete()
     for review in (Mark, TextReview):
         review.objects.filter(summary__study=study).delete()
+    Assignment.objects.filter(item__study=study).delete()  # They protect its imported names.
     study.delete()

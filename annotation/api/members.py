@@ -9,10 +9,16 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.actions import invitations
-from annotation.actions.members import set_roles
+from annotation.actions.members import link_name, set_roles
 from annotation.api.base import StudyView, validated
 from annotation.models import Invitation, Role
-from annotation.queries.members import Person, find_person, people, require_power_to_reset
+from annotation.queries.members import (
+    Person,
+    find_person,
+    linkable_names,
+    people,
+    require_power_to_reset,
+)
 from annotation.runtime import links
 
 _ADMIN = (Role.ADMIN,)
@@ -43,6 +49,11 @@ class NewInvitationSerializer(serializers.Serializer[Any]):
 
 class LinkSerializer(serializers.Serializer[Any]):
     link = serializers.CharField(help_text="Shown only this once.")
+
+
+class ImportedNameSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(source="username")
+    member = serializers.CharField(write_only=True, help_text="The member's name.")
 
 
 class Members(StudyView):
@@ -87,6 +98,29 @@ class ResetLink(StudyView):
         user = find_person(self.member.study, user_id)
         require_power_to_reset(self.user, user)
         return Response({"link": links.reset_link(user, request)})
+
+
+class ImportedNames(StudyView):
+    roles = {"GET": _ADMIN, "POST": _ADMIN}
+
+    @extend_schema(
+        operation_id="list_imported_names",
+        summary="List the imported names that are no member's",
+        responses=ImportedNameSerializer(many=True),
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        return self.paginated(linkable_names(self.member.study), ImportedNameSerializer)
+
+    @extend_schema(
+        operation_id="link_imported_name",
+        summary="Give an imported name's work to a member, for good",
+        request=ImportedNameSerializer,
+        responses={204: None},
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        sent = validated(ImportedNameSerializer, request.data)
+        link_name(self.member.study, sent["username"], sent["member"])
+        return Response(status=status.HTTP_204_NO_CONTENT)
 
 
 class Invitations(StudyView):

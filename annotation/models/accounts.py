@@ -1,6 +1,7 @@
 import hashlib
+from typing import ClassVar
 
-from django.contrib.auth.models import AbstractUser
+from django.contrib.auth.models import AbstractUser, UserManager
 from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
@@ -14,10 +15,33 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-class User(AbstractUser):
-    """`username` names an annotator in every export. A superuser is a site admin."""
+class Users(UserManager["User"]):
+    use_in_migrations = False
 
+    def get_by_natural_key(self, username: str | None) -> "User":
+        """Signing in finds accounts only."""
+        return self.get(username=username, study=None)
+
+
+class User(AbstractUser):
+    """An account or, with a study, a name that an import brought into it, which can't sign in.
+
+    `username` names an annotator in every export. A superuser is a site admin.
+    """
+
+    username = models.CharField(max_length=150, validators=[AbstractUser.username_validator])
     is_simulated = models.BooleanField(default=False)
+    study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="imported_names")
+    # The member who got this imported name's work, and gets whatever later imports bring under it.
+    linked_to = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
+
+    objects: ClassVar[Users] = Users()
+
+    class Meta(AbstractUser.Meta):  # type: ignore[name-defined]  # The stubs lack it.
+        constraints = [
+            models.UniqueConstraint(fields=["username"], condition=Q(study=None), name="own_name"),
+            models.UniqueConstraint(fields=["study", "username"], name="name_imported_once"),
+        ]
 
     @property
     def shown_name(self) -> str:

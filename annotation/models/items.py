@@ -116,13 +116,16 @@ class Assignment(models.Model):
 
 
 class Exposure(models.Model):
-    """This person saw answers on an item that they had not been given, so they never will be."""
+    """This person saw others' answers on a summary, which need not be an item yet.
 
-    item = models.ForeignKey(Item, models.CASCADE, related_name="exposures")
+    They are not given it from then on, and nothing more that they say on it is independent.
+    """
+
+    summary = models.ForeignKey(Summary, models.CASCADE, related_name="exposures")
     user = models.ForeignKey(User, models.CASCADE, related_name="exposures")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["item", "user"], name="exposed_once")]
+        constraints = [models.UniqueConstraint(fields=["summary", "user"], name="exposed_once")]
 
 
 class PracticeResult(models.Model):

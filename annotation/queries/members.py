@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Any
 
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from annotation.errors import Forbidden, NotFound
-from annotation.models import Invitation, Role, Study, User
+from annotation.models import Assignment, Invitation, Mark, Role, Study, TextReview, User, Verdict
 from annotation.models.accounts import digest
 
 
@@ -28,6 +29,29 @@ def find_person(study: Study, user_id: int) -> User:
     if membership := study.memberships.filter(user__pk=user_id).first():
         return membership.user
     raise NotFound("This person is not in the study.")
+
+
+def work_in(study: Study) -> list[tuple[QuerySet[Any], str]]:
+    """Each kind of work that people do in a study, with the field that names who did it."""
+    return [
+        (Assignment.objects.filter(item__study=study), "annotator"),
+        (Mark.objects.filter(summary__study=study), "annotator"),
+        (TextReview.objects.filter(summary__study=study), "annotator"),
+        (Verdict.objects.filter(entity__summary__study=study), "adjudicator"),
+    ]
+
+
+def known_in(study: Study) -> QuerySet[User]:
+    """Its imported names, its members, and whoever else has worked in it."""
+    account = Q(pk__in=study.memberships.values("user"))
+    for work, author in work_in(study):
+        account |= Exists(work.filter(**{author: OuterRef("pk")}))
+    return User.objects.filter(Q(study=study) | (Q(study=None) & account))
+
+
+def linkable_names(study: Study) -> QuerySet[User]:
+    """The imported names of people that are no member's yet."""
+    return study.imported_names.filter(is_simulated=False, linked_to=None).order_by("username")
 
 
 def invitation_taken(user: User, secret: str) -> Invitation | None:

@@ -24,6 +24,7 @@ pages = [
     path(f"{_STUDY}settings/delete/", studies.delete_study, name="delete-study"),
     path(_MEMBERS, members.members, name="members"),
     path(f"{_MEMBERS}label-too/", members.label_too, name="label-too"),
+    path(f"{_MEMBERS}link/", members.link_imported_name, name="link-name"),
     path(f"{_MEMBERS}<int:user_id>/roles/", members.change_roles, name="change-roles"),
     path(f"{_MEMBERS}<int:user_id>/reset-link/", members.make_reset_link, name="reset-link"),
     path(
@@ -43,6 +44,7 @@ api = [
         members_api.ResetLink.as_view(),
         name="api-reset-link",
     ),
+    path(f"{_STUDY}imported-names/", members_api.ImportedNames.as_view(), name="api-names"),
     path(f"{_STUDY}invitations/", members_api.Invitations.as_view(), name="api-invitations"),
     path(
         f"{_STUDY}invitations/<int:invitation_id>/",

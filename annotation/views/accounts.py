@@ -33,6 +33,12 @@ class JoinForm(UserCreationForm):
         super().__init__(*args, **kwargs)
         _word_briefly(self.fields["password1"], self.fields["password2"])
 
+    def clean_username(self) -> str:
+        name: str = self.cleaned_data["username"]
+        if User.objects.filter(username__iexact=name, study=None).exists():
+            raise forms.ValidationError("A user with that username already exists.")
+        return name
+
 
 class TokenForm(forms.Form):
     name = forms.CharField(max_length=100, label="What the token is for")

@@ -9,10 +9,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.cache import add_never_cache_headers
 
 from annotation.actions import invitations
-from annotation.actions.members import grant_roles, set_roles
+from annotation.actions.members import grant_roles, link_name, set_roles
 from annotation.models import Role
 from annotation.queries.access import Member, as_member
-from annotation.queries.members import find_person, people, require_power_to_reset
+from annotation.queries.members import find_person, linkable_names, people, require_power_to_reset
 from annotation.runtime import links
 from annotation.views.access import study_page
 from pipeline.errors import NehrError
@@ -63,6 +63,17 @@ def label_too(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 @study_page(Role.ADMIN, methods=("POST",))
+def link_imported_name(request: HttpRequest, member: Member) -> HttpResponse:
+    name, member_name = (request.POST.get(key, "").replace("\0", " ") for key in ("name", "member"))
+    try:
+        link_name(member.study, name, member_name)
+        messages.success(request, f"The work of {name} is now {member_name}'s.")
+    except NehrError as error:
+        messages.error(request, str(error))
+    return redirect("members", member.study.slug)
+
+
+@study_page(Role.ADMIN, methods=("POST",))
 def make_reset_link(request: HttpRequest, member: Member, user_id: int) -> HttpResponse:
     person = find_person(member.study, user_id)
     require_power_to_reset(member.user, person)
@@ -81,6 +92,7 @@ def _page(request: HttpRequest, member: Member, **shown: Any) -> HttpResponse:
     context = {
         "form": InvitationForm(),
         "people": people(member.study),
+        "imported_names": linkable_names(member.study),
         "roles": Role.values,
         "invitations": member.study.invitations.usable().order_by("pk"),
         "is_annotator": member.may(Role.ANNOTATOR),

@@ -1,6 +1,6 @@
 """Lists of the entities and summaries behind a cell of the report."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django import forms
@@ -19,11 +19,11 @@ from annotation.agreement.pooling import (
     Severity,
     entity_severities,
     pool,
-    readers_of,
     reviews_of,
 )
-from annotation.models import Role, Summary, User
+from annotation.models import Role, Summary
 from annotation.queries.access import Member
+from annotation.queries.members import known_in
 from annotation.queries.reporting import report_cells
 from annotation.records.labels import Origin, Status, Usage
 from annotation.reporting.subsets import (
@@ -107,7 +107,7 @@ def entities(request: HttpRequest, member: Member) -> HttpResponse:
     page = _page(request, listing.rows)
     _expose(member, [placed.item.id for placed in page])
     stored = report_cells.entity_details([placed.entity.id for placed in page])
-    names = _shown_names(j.annotator.name for placed in page for j in placed.entity.outcome.labels)
+    names = _shown_names(member)
     adjudicates = {"adjudicates": member.may(Role.ADJUDICATOR)}
     rows = [
         _entity_row(p, stored[p.entity.id], names) | adjudicates
@@ -127,7 +127,7 @@ def summaries(request: HttpRequest, member: Member) -> HttpResponse:
     page = _page(request, listing.rows)
     _expose(member, [item.id for item in page])
     stored = report_cells.summary_details([item.id for item in page])
-    names = _shown_names(name for item in page for name in readers_of(item, Basis(subset.basis)))
+    names = _shown_names(member)
     rows = [_summary_row(i, stored[i.id], subset, rule, names) for i in page if i.id in stored]
     return _list(request, "summaries", subset, page, rows, listing.withheld)
 
@@ -148,7 +148,7 @@ def _page(request: HttpRequest, rows: Any) -> "Page[Any]":
 
 
 def _expose(member: Member, summary_ids: Sequence[int]) -> None:
-    record_exposure(member.user, member.study.items.filter(summary__in=summary_ids))
+    record_exposure(member.user, member.study.summaries.filter(pk__in=summary_ids))
 
 
 def _list(
@@ -164,8 +164,8 @@ def _list(
     return render(request, f"report/{template}.html", context)
 
 
-def _shown_names(usernames: Iterable[str]) -> dict[str, str]:
-    users = User.objects.filter(username__in=set(usernames))
+def _shown_names(member: Member) -> dict[str, str]:
+    users = known_in(member.study)
     return {user.username: short_name(user.shown_name) for user in users}
 
 

@@ -6,6 +6,7 @@ import pytest
 from django.db.models import F
 from rest_framework.test import APIClient
 
+from annotation.actions.workbench.exposure import record_exposure
 from annotation.models import (
     Assignment,
     Document,
@@ -101,3 +102,9 @@ def finish(item, annotator, *answers):
     )
     item.refresh_from_db()
     return assignment
+
+
+def see_others(user, item):
+    """Someone else marks the item, and this person sees that."""
+    item.summary.marks.create(annotator=User.objects.create(username="marker"), labels=["Benign"])
+    record_exposure(user, Summary.objects.filter(item=item))

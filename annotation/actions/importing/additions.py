@@ -6,7 +6,7 @@ from django.db.models import Model
 from annotation.models import Entity, Item, Label, Mark, Summary, Verdict
 from annotation.wording import counted, listed
 
-_NOUNS = ("document", "summary", "entity", "item", "label", "verdict", "mark", "account")
+_NOUNS = ("document", "summary", "entity", "item", "label", "verdict", "mark", "imported name")
 
 
 @dataclass(slots=True)

@@ -3,18 +3,18 @@
 from collections.abc import Collection
 
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotation.actions.workbench.slots import (
-    annotators,
     lock_item,
     locked,
     set_state,
     update_finished_for_all,
 )
 from annotation.errors import Conflict
-from annotation.models import Assignment, Exposure, Item, Study, User, sql
+from annotation.models import Assignment, Item, Study, User, sql
+from annotation.queries.workbench.blindness import annotators
 from annotation.queries.workbench.practice import must_practise
 from annotation.queries.workbench.queue import choose_item, unfinished_work
 
@@ -96,17 +96,3 @@ def team_changed(study: Study) -> None:
     list(locked(study.items.filter(for_all | Q(pk__in=of_leavers.values("item")))).values("pk"))
     release(of_leavers)
     update_finished_for_all(study.pk, study.items.filter(for_all))
-
-
-def bar_from_labelling(user: User, items: QuerySet[Item] | Collection[int]) -> None:
-    """They saw the answers: should they become an annotator, these items are not for them."""
-    theirs = Assignment.objects.filter(item=OuterRef("pk"))
-    unrecorded = Item.objects.filter(
-        Q(finished=False) | Q(annotators_wanted=None),
-        Exists(theirs.filter(labels__isnull=False)) | Q(kind=Item.Kind.PRACTICE),
-        ~Exists(theirs.filter(annotator=user)),
-        ~Exists(Exposure.objects.filter(item=OuterRef("pk"), user=user)),
-        Q(pk__in=items),
-    )
-    exposures = [Exposure(item_id=pk, user=user) for pk in unrecorded.values_list("pk", flat=True)]
-    Exposure.objects.bulk_create(exposures, ignore_conflicts=True)

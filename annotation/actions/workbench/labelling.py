@@ -23,6 +23,7 @@ from annotation.records.edits import (
 State = Assignment.State
 
 _ITS_ITEM = "id = (SELECT item_id FROM annotation_assignment WHERE id = %s AND annotator_id = %s)"
+_EXPOSED = "SELECT 1 FROM annotation_exposure WHERE summary_id = %s AND user_id = %s"
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def save_work(study: Study, user: User, assignment_id: int, work: Work) -> Saved
     assignment.active_seconds = max(assignment.active_seconds, work.active_seconds)
     set_state(assignment, state, study.hold_minutes)
     if assignment.item.kind == Item.Kind.STUDY:
-        _keep_reading(assignment, work.read, was_done)
+        _keep_text_review(assignment, work.read, was_done)
         if state == State.DONE and not was_done and labels.has_verdicts:
             Verdict.objects.filter(entity__labels__assignment=assignment).update(outdated=True)
     return Saved(state, unlabelled)
@@ -75,6 +76,8 @@ def _lock(study: Study, user: User, assignment_id: int) -> Assignment:
             if item.study_id == study.pk:
                 [assignment] = sql.select(Assignment, "id = %s", assignment_id)
                 assignment.item = item
+                # An import, a link or a claim may have made the assignment after the exposure.
+                assignment.saw_others |= bool(sql.values(_EXPOSED, [item.summary_id, user.pk]))
                 return assignment
     raise NotFound(f"You have no assignment {assignment_id} in this study.")
 
@@ -91,7 +94,7 @@ def _next_state(assignment: Assignment, work: Work, *, complete: bool, withdrew:
     return State.DONE if work.state == State.DONE and complete else State.HELD
 
 
-def _keep_reading(assignment: Assignment, read: bool, was_done: bool) -> None:
+def _keep_text_review(assignment: Assignment, read: bool, was_done: bool) -> None:
     summary, reader = assignment.item.summary_id, assignment.annotator_id
     if assignment.state == State.DONE:
         if read and not assignment.saw_others:

@@ -5,11 +5,12 @@ Whoever changes an item's assignments, labels or verdicts locks the item's row f
 
 from datetime import timedelta
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, Q, QuerySet
 from django.utils import timezone
 
-from annotation.models import Assignment, Exposure, Item, Membership, Role, sql
+from annotation.models import Assignment, Item, sql
 from annotation.queries.panel import answered, counted_assignments
+from annotation.queries.workbench.blindness import awaited_annotators
 
 State = Assignment.State
 
@@ -60,16 +61,6 @@ def update_finished(item: Item) -> None:
 
 def update_finished_for_all(study_id: int, items: QuerySet[Item]) -> None:
     """Such an item is finished once somebody has answered and no annotator is still to."""
-    theirs = {"item": OuterRef(OuterRef("pk"))}
-    work = Assignment.objects.filter(annotator=OuterRef("user"), **theirs)
-    seen = Exposure.objects.filter(user=OuterRef("user"), **theirs)
-    awaited = annotators(study_id).filter(
-        ~Exists(work.filter(state__in=[State.DONE, State.SKIPPED])), Exists(work) | ~Exists(seen)
-    )
-    complete = Q(answered(), ~Exists(awaited))
+    complete = Q(answered(), ~Exists(awaited_annotators(study_id)))
     items.filter(complete, finished=False).update(finished=True)
     items.filter(~complete, finished=True).update(finished=False)
-
-
-def annotators(study_id: int) -> QuerySet[Membership]:
-    return Membership.objects.filter(study=study_id, role=Role.ANNOTATOR, user__is_active=True)

@@ -15,7 +15,7 @@ from annotation.api.base import validated
 from annotation.api.workbench import contents
 from annotation.api.workbench.base import WorkbenchView, stale_response
 from annotation.api.workbench.contents import MOST_EDITS, whole_number
-from annotation.models import Role
+from annotation.models import Role, Summary
 from annotation.queries.consistency import consistent_read
 from annotation.queries.workbench.disputes import DisputeFilter, Show, Standing, disputes
 from annotation.queries.workbench.item_review import item_review, listed
@@ -121,7 +121,8 @@ class Disputes(WorkbenchView):
         entities = disputes(self.member.study, self.user, wanted).values_list("pk", flat=True)
         with consistent_read():
             page = listed(self.paginate_queryset(entities) or [])
-        record_exposure(self.user, {dispute.item for dispute in page})
+        items = {dispute.item for dispute in page}
+        record_exposure(self.user, Summary.objects.filter(item__in=items))
         return self.get_paginated_response(DisputeSerializer(page, many=True).data)
 
 
@@ -151,9 +152,10 @@ class OneItemReview(WorkbenchView):
     def get(self, request: Request, slug: str, pk: int) -> Response:
         options = validated(ItemReviewQuerySerializer, request.query_params)
         item = adjudicable_item(self.member.study, self.user, pk)
-        record_exposure(self.user, [item.pk])
         with consistent_read():
-            return Response(ItemReviewSerializer(item_review(item, **options)).data)
+            review = item_review(item, **options)
+        record_exposure(self.user, Summary.objects.filter(item=item))
+        return Response(ItemReviewSerializer(review).data)
 
     @extend_schema(
         operation_id="save_verdicts",
@@ -164,11 +166,14 @@ class OneItemReview(WorkbenchView):
     )
     def patch(self, request: Request, slug: str, pk: int) -> Response:
         sent = validated(VerdictsSerializer, request.data)
+        response = Response(status=HTTPStatus.NO_CONTENT)
         try:
             save_verdicts(self.member.study, self.user, pk, sent["verdicts"])
         except Stale as error:
-            return stale_response(error, sent)
-        return Response(status=HTTPStatus.NO_CONTENT)
+            response = stale_response(error, sent)
+        # They know their own verdict, and a refusal shows the stored one.
+        record_exposure(self.user, Summary.objects.filter(item=pk))
+        return response
 
 
 class ItemEvidence(WorkbenchView):

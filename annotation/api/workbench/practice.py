@@ -51,9 +51,9 @@ class Practice(WorkbenchView):
     )
     def get(self, request: Request, slug: str) -> Response:
         study = self.member.study
-        record_exposure(self.user, practice_items(study))
         done = practised(study, self.user)
         shown = [_with_evidence(exercise, exercise.key in done) for exercise in exercises(study)]
+        self._record_exposure()
         return Response(ExerciseSerializer(shown, many=True).data)
 
     @extend_schema(
@@ -65,7 +65,12 @@ class Practice(WorkbenchView):
     def post(self, request: Request, slug: str) -> Response:
         sent = validated(AttemptSerializer, request.data)
         result = record_practice(self.member.study, self.user, sent["exercise"], sent["answers"])
+        self._record_exposure()  # The score gives answers away too.
         return Response(AttemptSerializer(result).data)
+
+    def _record_exposure(self) -> None:
+        study = self.member.study
+        record_exposure(self.user, study.summaries.filter(item__in=practice_items(study)))
 
 
 def _with_evidence(exercise: Exercise, done: bool) -> dict[str, Any]:

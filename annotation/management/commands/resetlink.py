@@ -12,7 +12,7 @@ class Command(NehrCommand):
         parser.add_argument("name", metavar="NAME", help="the person's user name")
 
     def handle(self, *_: Any, name: str, **__: Any) -> None:
-        people = User.objects.filter(is_simulated=False)
+        people = User.objects.filter(is_simulated=False, study=None)
         user = people.filter(username=name).first()
         if user is None:
             admins = ", ".join(people.filter(is_superuser=True).values_list("username", flat=True))

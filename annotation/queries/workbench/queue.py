@@ -14,7 +14,9 @@ _LOOKAHEAD = 40
 _WINDOW = 200
 _BEYOND = 2**31 - 1  # Any position in the queue, and any number of slots taken.
 
-_UNFINISHED = "annotator_id = %s AND state IN ('held', 'lapsed')"
+_UNFINISHED = """
+    annotator_id = %s AND state IN ('held', 'lapsed') AND (state = 'held' OR NOT saw_others)
+"""
 _QUEUED = "study_id = %(study)s AND kind = %(kind)s AND NOT finished"
 # It has a free slot, and this person has never had it, nor seen answers to it.
 _NEW = """
@@ -23,7 +25,7 @@ _NEW = """
         SELECT 1 FROM annotation_assignment WHERE item_id = item.id AND annotator_id = %(user)s
     )
     AND NOT EXISTS (
-        SELECT 1 FROM annotation_exposure WHERE item_id = item.id AND user_id = %(user)s
+        SELECT 1 FROM annotation_exposure WHERE summary_id = item.summary_id AND user_id = %(user)s
     )
 """
 _DOCUMENT = "(SELECT document_id FROM annotation_summary WHERE id = item.summary_id)"

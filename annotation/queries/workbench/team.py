@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Count, F, Max, Q, Sum
+from django.db.models import Count, F, Func, Max, OuterRef, Q, QuerySet, Subquery, Sum
 
 from annotation.models import Assignment, Item, Role, Study, User
-from annotation.queries.panel import answered
+from annotation.queries.panel import answered, counted_assignments
+from annotation.queries.workbench.blindness import awaited_annotators
 from annotation.queries.workbench.checks import Accuracy, check_accuracy, practice_accuracy
 
 State = Assignment.State
@@ -78,14 +79,8 @@ def annotator_records(study: Study) -> list[AnnotatorRecord]:
 
 def item_counts(study: Study) -> ItemCounts:
     items = study.items.filter(kind=Item.Kind.STUDY)
-    team = study.memberships.filter(role=Role.ANNOTATOR).values("user")
-    theirs = Q(assignments__annotator__in=team)
-    possible = (
-        team.count()
-        - _count("assignments", theirs & Q(assignments__state=State.SKIPPED))
-        - _count("exposures", Q(exposures__user__in=team))
-        + _count("assignments", ~theirs & Q(assignments__state=State.DONE))
-    )
+    done = counted_assignments().filter(item=OuterRef("pk"))
+    possible = _count(done) + _count(awaited_annotators(study.pk))
     unfinished = items.filter(finished=False)
     short = unfinished.alias(possible=possible).filter(
         Q(possible__lt=F("annotators_wanted")) | Q(possible=0)
@@ -98,5 +93,5 @@ def item_counts(study: Study) -> ItemCounts:
     )
 
 
-def _count(related: str, condition: Q) -> Count:
-    return Count(related, filter=condition, distinct=True)
+def _count(rows: QuerySet[Any]) -> Subquery:
+    return Subquery(rows.values(count=Func("pk", function="COUNT")))

@@ -113,14 +113,14 @@ def test_a_summary_with_labels_is_a_finished_item_of_its_labelled_entities(study
 
 def test_new_annotators_cannot_sign_in_and_known_ones_keep_their_account(study, bring):
     known = User.objects.create_user("a1", password="their own")
+    study.memberships.create(user=known, role="annotator")
     assert bring(row(oslo=A1["oslo"] + A2["oslo"])).accounts == 1
     assert not User.objects.get(username="a2").has_usable_password()
     assert User.objects.get(pk=known.pk).check_password("their own")
-    assert not study.memberships.exists()
+    assert [membership.user for membership in study.memberships.all()] == [known]
 
 
-def test_simulated_labels_never_go_to_a_persons_account(bring):
-    User.objects.create(username="a1")
+def test_simulated_labels_never_go_to_a_persons_account(cast, bring):
     with pytest.raises(NehrError, match='line 1: "a1" is simulated here, but a person'):
         bring(row([label("a1", "unsure", simulated=True)]))
 

@@ -27,7 +27,7 @@ def test_items_that_the_team_cannot_finish_are_counted(study, cast):
     helped, seen = add_item(study, annotators=5), add_item(study, annotators=4)
     finish(helped, cast.outsider, "unsure", "unsure", "unsure")
     finish(seen, cast.a2, "unsure", "unsure", "unsure")
-    record_exposure(cast.admin, [seen.pk])
+    record_exposure(cast.admin, study.summaries.filter(item=seen))
     join(study, "admin", Role.ANNOTATOR)
 
     assert item_counts(study) == ItemCounts(total=3, finished=0, begun=2, short_of_people=2)

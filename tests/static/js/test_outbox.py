@@ -4,11 +4,10 @@ import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
-from annotation.actions.workbench.exposure import record_exposure
 from annotation.models import Assignment, Change, Item, Label
 from tests.support.annotator import Annotator, let_holds_run_out
 from tests.support.browser import assert_accessible, wait_until_quiet
-from tests.support.cast import add_item
+from tests.support.cast import add_item, see_others
 from tests.support.workbench import (
     answer,
     has_work,
@@ -166,7 +165,7 @@ def test_refused_change_is_shown_and_holds_up_nothing_else(study, cast, open_edi
     page = open_editor(cast.a1)
     answer(page, "unsure")
     wait_until_saved(page)
-    record_exposure(cast.a1, [item.pk])
+    see_others(cast.a1, item)
     page.context.set_offline(True)
     press(page, "z", "ArrowRight", "4")
 

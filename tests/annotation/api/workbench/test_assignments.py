@@ -206,7 +206,7 @@ def test_item_for_all_annotators_follows_the_team(study, cast):
 def test_someone_who_saw_answers_before_becoming_an_annotator_is_not_given_the_item(study, cast):
     seen, unanswered = add_items(study, 2)
     finish(seen, cast.a1, "unsure")
-    record_exposure(cast.admin, study.items.all())
+    record_exposure(cast.admin, study.summaries.all())
 
     views = Annotator(join(study, "admin", Role.ANNOTATOR)).work_through()
 

@@ -4,10 +4,9 @@ from uuid import uuid4
 
 import pytest
 
-from annotation.actions.workbench.exposure import record_exposure
 from annotation.models import Assignment, Change, Entity, Label, Mark, TextReview, Verdict
 from tests.support.annotator import Adjudicator, Annotator, said
-from tests.support.cast import SOURCE, SUMMARY, add_item, finish
+from tests.support.cast import SOURCE, SUMMARY, add_item, finish, see_others
 
 FERRY = {"start": 2, "end": 7}
 
@@ -160,7 +159,7 @@ def test_after_seeing_others_an_answer_can_change_but_the_independent_one_stays(
     cast, item, a1, view
 ):
     a1.finish(view)
-    record_exposure(cast.a1, [item.pk])
+    see_others(cast.a1, item)
 
     a1.label(view, None, version=1, expect=409)
     a1.label(view, "variation correct", version=1)
@@ -254,13 +253,13 @@ def test_marks_may_overlap_and_count_once_the_summary_is_read(a1, view):
 def test_marks_are_final_once_their_author_has_seen_others(cast, item, a1, view):
     first = mark(0, 7, "Benign")
     a1.finish(view, marks=[first], read=True)
-    record_exposure(cast.a1, [item.pk])
+    see_others(cast.a1, item)
 
     a1.save(view, marks=[first])
     a1.save(view, 409, marks=[mark(0, 7, "Unwanted", first["key"], version=1)])
     a1.save(view, 409, marks=[mark(0, 1, "Unwanted")])
 
-    assert Mark.objects.get().labels == ["Benign"]
+    assert cast.a1.marks.get().labels == ["Benign"]
 
 
 def test_mark_of_another_cannot_be_reached_by_its_key(cast, a1, view):
