@@ -125,7 +125,7 @@ class _Importer:
         changes = [(one.stored, one.summary) for one in summaries]
         changes = [(old, new) for old, new in changes if not old.pk or old.summary != new]
         self.added.updated += sum(bool(old.pk) for old, _ in changes)
-        store = SummaryStore(self.study, self.people.id, provenance.run_id, provenance.sample_id)
+        store = SummaryStore(self.study, provenance.run_id, provenance.sample_id, self.people.id)
         store.store(changes)
         self.added.count(store.added)
         self._settle([old.item_id for old, _ in changes if old.summary.item])

@@ -1,7 +1,8 @@
 """Stores what the pipeline found. Nothing here changes what people may have judged."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -9,17 +10,20 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotation.actions.locks import lock_study
-from annotation.models import Document, Entity, Run, Selection, Summary
+from annotation.models import Document, Entity, Run, Summary
 from annotation.queries.candidates import with_own_entities
 from annotation.queries.unscored import keeps_its_entities
-from pipeline.entities import Match, MatchKind
+from annotation.records.scored import candidate_record, with_scores
+from annotation.records.types import SummaryRecord
+from annotation.storage.loading import Stored
+from annotation.storage.storing import SummaryStore, entity_values
+from annotation.storage.tables import MATCH_COLUMNS, match_values
+from pipeline.entities import MatchKind
 from pipeline.nehr import RULES_VERSION, ScoredSummary, nehr, score_entities
-from pipeline.presets import parameters
 
 if TYPE_CHECKING:
     from pipeline import method
 
-_MATCH_FIELDS = ["match", "rule", "source_start", "source_end"]
 _SCORE_FIELDS = ["nehr", "nehr_exact", "rouge1", "rouge2", "rouge_l", "entailment", "support"]
 _READING_FIELDS = ["rules_version", "language", "notices"]
 _BATCH = 100
@@ -77,25 +81,18 @@ def store_scores(study_id: int, run: Run | None, scores: Mapping[int, ScoredSumm
         for name, value in fields.items():
             if not frozen or getattr(summary, name) is None:
                 setattr(summary, name, value)
-    _update(Entity, list(changed), [*_MATCH_FIELDS, "support"])
+    _update(Entity, list(changed), [*MATCH_COLUMNS, "support"])
     _update(Summary, rows, [*_SCORE_FIELDS, *_READING_FIELDS, "scored", "scored_in"])
 
 
 def store_candidates(run: Run, document: Document, selection: "method.Selection") -> None:
     """Call it inside the job's transaction."""
-    summaries = Summary.objects.bulk_create(
-        _candidate_row(run, document, position, scored)
-        for position, scored in enumerate(selection.candidates)
-    )
-    pairs = list(zip(summaries, selection.candidates, strict=True))
-    Entity.objects.bulk_create(
-        entity for summary, scored in pairs for entity in _entity_rows(summary, scored.summary)
-    )
-    Selection.objects.bulk_create(
-        Selection(summary=summary, selector=selector)
-        for summary, scored in pairs
-        for selector in scored.selected_by
-    )
+    changes = []
+    for position, scored in enumerate(selection.candidates):
+        summary = candidate_record(scored, run.configuration["generator"][-255:], position)
+        summary = replace(summary, text=_storable(summary.text))
+        changes.append((Stored(document.pk, run.pk), summary))
+    SummaryStore(run.study, run_id=lambda _: run.pk).store(changes)
 
 
 def record_provenance(
@@ -121,36 +118,12 @@ def _with(values: list[str], value: str | None) -> list[str]:
     return values if value is None or value in values else [*values, value]
 
 
-def _candidate_row(
-    run: Run, document: Document, position: int, scored: "method.ScoredCandidate"
-) -> Summary:
-    candidate = scored.candidate
-    return Summary(
-        study_id=run.study_id,
-        document=document,
-        text=_storable(candidate.text),
-        system=run.configuration["generator"][-255:],
-        run=run,
-        position=position,
-        strategy=candidate.decoding.strategy,
-        parameters=parameters(candidate.decoding),
-        log_probability=candidate.log_probability,
-        token_count=candidate.token_count,
-        scored=True,
-        scored_in=run,
-        nehr=scored.summary.nehr,
-        nehr_exact=scored.summary.nehr_exact,
-        **_measures(scored.summary),
-        **_reading(scored.summary),
-    )
-
-
 def _set_matches(summary: Summary, scored: ScoredSummary, frozen: bool) -> list[Entity]:
     """Gives the entities that it changed, unsaved."""
     found = {matched.entity: matched.match for matched in scored.entities}
     changed = [entity for entity in summary.entities.all() if not (frozen and entity.match)]
     for entity in changed:
-        for name, value in _match_fields(found[entity.as_value()]).items():
+        for name, value in zip(MATCH_COLUMNS, match_values(found[entity.as_value()]), strict=True):
             setattr(entity, name, value)
     return changed
 
@@ -173,7 +146,8 @@ def _update(model: type[Entity] | type[Summary], rows: list[Any], fields: list[s
 
 
 def _replace_entities(summary: Summary, scored: ScoredSummary) -> list[MatchKind]:
-    rows = list(_entity_rows(summary, scored))
+    found = with_scores(SummaryRecord(summary.text), scored).entities
+    rows = [Entity(**entity_values(summary.pk, summary.text, entity)) for entity in found]
     if scored.support is None:  # The summary keeps its earlier support, and so do these spans.
         earlier = {(entity.start, entity.end): entity.support for entity in summary.entities.all()}
         for row in rows:
@@ -181,25 +155,6 @@ def _replace_entities(summary: Summary, scored: ScoredSummary) -> list[MatchKind
     Entity.objects.filter(summary=summary, added=False).delete()
     Entity.objects.bulk_create(rows)
     return [matched.match.kind for matched in scored.entities]
-
-
-def _entity_rows(summary: Summary, scored: ScoredSummary) -> Iterable[Entity]:
-    for matched in scored.entities:
-        entity = matched.entity
-        yield Entity(
-            summary=summary,
-            text=_storable(entity.text),
-            start=entity.start,
-            end=entity.end,
-            type=entity.type,
-            support=matched.support,
-            **_match_fields(matched.match),
-        )
-
-
-def _match_fields(match: Match) -> dict[str, Any]:
-    values = (match.kind, match.rule or "", match.source_start, match.source_end)
-    return dict(zip(_MATCH_FIELDS, values, strict=True))
 
 
 def _risks(matches: list[MatchKind]) -> dict[str, float | None]:

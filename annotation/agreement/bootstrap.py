@@ -112,6 +112,9 @@ class Bootstrap:
     def __init__(self, draws: int = 1000, seed: int = 0) -> None:
         self.draws = draws
         self.seed = seed
+        # Unlike Generator's, RandomState's stream is promised to stay the same in every numpy.
+        self._random = np.random.RandomState(seed)
+        self._stream = np.empty(0)
         self._taken_before = lru_cache(maxsize=6)(self._draw)
 
     def resample(self, rows: Floats) -> Resampled:
@@ -152,14 +155,15 @@ class Bootstrap:
 
     def _draw(self, size: int) -> NDArray[np.unsignedinteger]:
         """At [i, d], how many of draw d's picks are of the rows before row i."""
-        # Unlike Generator's, RandomState's stream is promised to stay the same in every numpy.
-        random = np.random.RandomState(self.seed)
+        if (lacking := self.draws * size - len(self._stream)) > 0:  # All sizes share its start.
+            self._stream = np.concatenate([self._stream, self._random.random_sample(lacking)])
+        uniform = self._stream[: self.draws * size].reshape(self.draws, size)
         taken_before = np.zeros((size + 1, self.draws), np.min_scalar_type(size))
         step = max(16, _CELLS_AT_ONCE // size)
         for done in range(0, self.draws, step):
             count = min(step, self.draws - done)
-            picks = (random.random_sample((count, size)) * size).astype(np.int64)
+            picks = (uniform[done : done + count] * size).astype(np.int64)
             picks += size * np.arange(count)[:, None]
             times = np.bincount(picks.ravel(), minlength=count * size).reshape(count, size)
-            taken_before[1:, done : done + count] = times.cumsum(axis=1).T
+            taken_before[1:, done : done + count] = times.cumsum(1, taken_before.dtype).T
         return taken_before

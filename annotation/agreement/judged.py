@@ -101,8 +101,7 @@ class Outcome:
         return answer.usage if answer and self.is_entity else None
 
 
-@dataclass(frozen=True, slots=True)
-class JudgedEntity:
+class JudgedEntity(NamedTuple):
     id: int
     outcome: Outcome
     type: str = UNTYPED

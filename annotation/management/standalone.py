@@ -10,11 +10,10 @@ from annotation.formats.reading.columns import parse_overrides
 from annotation.formats.reading.reader import Reader
 from annotation.formats.terms import read_terms
 from annotation.management.options import add_encoding
-from annotation.records.types import DocumentRecord, Record, Scores, SummaryRecord
+from annotation.records.types import DocumentRecord, Record
 from pipeline.languages import detect_language
 from pipeline.method import Method
 from pipeline.models import Models
-from pipeline.nehr import RULES_VERSION, ScoredSummary
 from pipeline.presets import Preset
 
 
@@ -69,20 +68,3 @@ def method_of(preset: Preset, options: dict[str, Any]) -> Method:
         with_support=options["support"],
         terms=read_terms(options["terms"]) if options["terms"] else (),
     )
-
-
-def with_scores(summary: SummaryRecord, scored: ScoredSummary) -> SummaryRecord:
-    rouge = scored.rouge
-    scores = Scores(
-        nehr=scored.nehr,
-        nehr_exact=scored.nehr_exact,
-        rouge1=rouge.rouge_1 if rouge else None,
-        rouge2=rouge.rouge_2 if rouge else None,
-        rouge_l=rouge.rouge_l if rouge else None,
-        entailment=scored.entailment,
-        support=scored.support,
-        rules_version=RULES_VERSION,
-        language=scored.language,
-        notices=scored.notices,
-    )
-    return summary.scored(scored.entities, scores)

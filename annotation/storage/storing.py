@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from itertools import zip_longest
-from typing import Any
+from typing import Any, NoReturn
 
 from django.db.models import Model
 from django.utils import timezone
@@ -25,14 +25,18 @@ _NOT_GENERATED = types.GenerationRecord("", {}, None)
 _NOT_SCORED = types.Scores(None, None)
 
 
+def _unexpected(named: object) -> NoReturn:
+    raise LookupError(f"This store was not told how to find {named!r}.")
+
+
 @dataclass(frozen=True, slots=True)
 class SummaryStore:
     """The functions give the ids of the rows that records name."""
 
     study: models.Study
-    person_id: Callable[[Person], int]
     run_id: Callable[[int | None], int | None]
-    sample_id: Callable[[int | None], int | None]
+    sample_id: Callable[[int | None], int | None] = _unexpected
+    person_id: Callable[[Person], int] = _unexpected
     added: Counter[type[Model]] = field(default_factory=Counter)
     """How many rows each table gained."""
 
@@ -55,7 +59,7 @@ class SummaryStore:
 
     def _add_summaries(self, changes: list[Change]) -> None:
         rows = [
-            summary_values(new)
+            _summary(new)
             | {"study_id": self.study.pk, "document_id": stored.document_id}
             | {"run_id": stored.run_id, "scored_in_id": new.scores and self.run_id(new.scores.run)}
             for stored, new in changes
@@ -70,13 +74,9 @@ class SummaryStore:
         self._insert(models.Selection, selections)
 
     def _add_entities(self, changes: Sequence[Change]) -> None:
-        owners, rows = [], []
-        for stored, new in changes:
-            for entity in new.entities[len(stored.entity_ids) :]:
-                owners.append(stored)
-                text = new.text[entity.start : entity.end]
-                rows.append(tables.ENTITY.values(entity, summary_id=stored.pk, text=text))
-        for stored, pk in zip(owners, self._insert(models.Entity, rows), strict=True):
+        new = [(s, to.text, e) for s, to in changes for e in to.entities[len(s.entity_ids) :]]
+        rows = [entity_values(stored.pk, text, entity) for stored, text, entity in new]
+        for (stored, _, _), pk in zip(new, self._insert(models.Entity, rows), strict=True):
             stored.entity_ids.append(pk)
 
     def _add_items(self, items: list[tuple[Stored, types.ItemRecord]]) -> None:
@@ -130,7 +130,7 @@ class SummaryStore:
 
     def _update(self, stored: Stored, new: SummaryRecord) -> None:
         old = stored.summary
-        _set(models.Summary, summary_values, old, new, pk=stored.pk)
+        _set(models.Summary, _summary, old, new, pk=stored.pk)
         if new.scores and not old.scores:
             models.Summary.objects.filter(pk=stored.pk).update(
                 scored_in=self.run_id(new.scores.run)
@@ -145,7 +145,11 @@ class SummaryStore:
                 _set(models.Assignment, tables.ASSIGNMENT.values, held, done, pk=pk)
 
 
-def summary_values(summary: SummaryRecord) -> Values:
+def entity_values(summary_id: int, text: str, entity: types.EntityRecord) -> Values:
+    return tables.ENTITY.values(entity, summary_id=summary_id, text=text[entity.start : entity.end])
+
+
+def _summary(summary: SummaryRecord) -> Values:
     return {
         **tables.SUMMARY.values(summary),
         **tables.GENERATION.values(summary.generation or _NOT_GENERATED),

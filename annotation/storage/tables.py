@@ -1,6 +1,6 @@
 """The table of each record. Only a field that has no column of its own name is listed."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from annotation import models
 from annotation.records import types
@@ -24,13 +24,19 @@ def _answer(prefix: str = "") -> Columns:
     )
 
 
-_MATCH_KINDS = {kind.value: kind for kind in MatchKind}
-_MATCH = Columns(
-    ["match", "rule", "source_start", "source_end"],
-    lambda kind, rule, *span: Match(_MATCH_KINDS[kind], rule or None, *span) if kind else None,
-    lambda m: (str(m.kind), m.rule or "", m.source_start, m.source_end) if m else _NO_MATCH,
-)
-_NO_MATCH = ("", "", None, None)
+@lru_cache(maxsize=1_000)
+def _match(kind: str, rule: str, start: int | None, end: int | None) -> Match | None:
+    return Match(MatchKind(kind), rule or None, start, end) if kind else None
+
+
+def match_values(match: Match | None) -> tuple[str, str, int | None, int | None]:
+    if match is None:
+        return "", "", None, None
+    return str(match.kind), match.rule or "", match.source_start, match.source_end
+
+
+MATCH_COLUMNS = ("match", "rule", "source_start", "source_end")
+_MATCH = Columns(MATCH_COLUMNS, _match, match_values)
 _FAILED = Columns(
     ["state"],
     lambda state: state == models.Job.State.FAILED,

@@ -12,7 +12,8 @@ from annotation.formats.writing.native import json_line, native_row
 from annotation.management.base import NehrCommand
 from annotation.management.options import add_device, add_scoring
 from annotation.management.progress import progress_bar
-from annotation.management.standalone import Rows, add_input, method_of, with_scores
+from annotation.management.standalone import Rows, add_input, method_of
+from annotation.records.scored import with_scores
 from annotation.records.types import Record, SummaryRecord
 from annotation.wording import on_summaries
 from pipeline.method import GivenSummary, Method

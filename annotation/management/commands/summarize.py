@@ -1,7 +1,6 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -10,12 +9,13 @@ from annotation.formats.writing.native import json_line, native_row, summary_key
 from annotation.management.base import NehrCommand
 from annotation.management.options import add_device, add_generating, add_scoring
 from annotation.management.progress import progress_bar
-from annotation.management.standalone import Rows, add_input, method_of, with_scores
-from annotation.records.types import DocumentRecord, GenerationRecord, Record, SummaryRecord
+from annotation.management.standalone import Rows, add_input, method_of
+from annotation.records.scored import candidate_record
+from annotation.records.types import DocumentRecord, Record
 from annotation.wording import listed, on_summaries
 from pipeline.errors import NehrError
-from pipeline.method import ScoredCandidate, Selection
-from pipeline.presets import get_preset, parameters
+from pipeline.method import Selection
+from pipeline.presets import get_preset
 
 
 class Command(NehrCommand):
@@ -77,25 +77,13 @@ def _one_for_each_document(records: Iterable[Record]) -> Iterator[Record]:
 def _row(
     document: DocumentRecord, selection: Selection, system: str, with_candidates: bool
 ) -> dict[str, Any]:
-    row = native_row(Record(document, _summary(selection.chosen, system)), judgements=False)
+    chosen = candidate_record(selection.chosen, system)
+    row = native_row(Record(document, chosen), judgements=False)
     if notice := " ".join([selection.notice, *selection.chosen.summary.notices]).strip():
         row["notice"] = notice
     if with_candidates:
         row["candidates"] = [
-            summary_keys(_summary(candidate, system), judgements=False)
+            summary_keys(candidate_record(candidate, system), judgements=False)
             for candidate in selection.candidates
         ]
     return row
-
-
-def _summary(scored: ScoredCandidate, system: str) -> SummaryRecord:
-    candidate = scored.candidate
-    generation = GenerationRecord(
-        strategy=candidate.decoding.strategy,
-        parameters=parameters(candidate.decoding),
-        log_probability=candidate.log_probability,
-        selected_by=scored.selected_by,
-        token_count=candidate.token_count,
-    )
-    summary = with_scores(SummaryRecord(candidate.text, system), scored.summary)
-    return replace(summary, generation=generation)

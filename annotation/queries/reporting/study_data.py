@@ -115,12 +115,13 @@ class _JudgedItems:
         people = (*panel.annotators.values(), *(review.annotator for review in summary.readings))
         self.simulated.update(person.name for person in people if person.simulated)
         tagged = bool(item and (scores or summary.entities_from is EntitiesFrom.FILE))
-        all_asked = all(map(panel.judges, summary.own_entities))
+        entities = tuple(self._entities(stored, panel))
+        all_asked = sum(not e.outcome.added for e in entities) == len(summary.own_entities)
         self._items.append(
             JudgedItem(
                 id=stored.pk,
                 document=stored.document_id,
-                entities=tuple(self._entities(stored, panel)),
+                entities=entities,
                 sample=self._frames[sample.number] if sample else None,
                 design=design,
                 all_entities=tagged and all_asked and design != BALANCED,

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 
 from annotation.agreement.judged import Outcome
@@ -53,7 +51,7 @@ def test_an_answer_changed_after_seeing_others_counts_as_it_first_stood():
         LabelRecord(Person("a1"), answer(RIGHT), answer(RIGHT)),
         LabelRecord(Person("a2"), answer(RIGHT), independent=answer(INVENTED)),
     )
-    report = report_of([item(replace(entity(), outcome=Outcome(labels)))])
+    report = report_of([item(entity()._replace(outcome=Outcome(labels)))])
     assert report.agreement["origin"].pairs[0].observed == 0
     assert report.counts.states["revised"] == 1
 
