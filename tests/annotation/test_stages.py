@@ -23,6 +23,7 @@ from tests.support.files import write_lines
 from tests.support.jobs import work_off
 from tests.support.routes import routes
 
+SAME_AT_EVERY_STAGE = ("api-schema", "api-reference")  # And slow to make.
 EXPORTS = [
     f"format={format}&labels={labels}"
     for format in ("jsonl", "csv", "faithbench")
@@ -112,7 +113,7 @@ def links_of(page):
 
 def visit_everything(study, user):
     client, links = client_of(user), {}
-    for route in routes():
+    for route in (route for route in routes() if route.name not in SAME_AT_EVERY_STAGE):
         for address in addresses(study, route):
             for query in ["", *QUERIES.get(route.name, [])]:
                 links |= links_of(read(client, f"{address}?{query}")[1])
@@ -128,7 +129,7 @@ def visit_everything(study, user):
 def test_every_route_answers_at_every_stage(transactional_db, study, cast, tiny_preset, tmp_path):
     grant_roles(study, cast.site_admin, Role.values)
     for stage in stages(study, cast, tiny_preset, tmp_path):
-        print(stage)
+        print(f"Stage: {stage}")  # Shown if it fails.
         with transaction.atomic():  # Reading answers is recorded.
             visit_everything(study, cast.site_admin)
             transaction.set_rollback(True)

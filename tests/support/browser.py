@@ -9,6 +9,8 @@ import pytest
 from tests.support.cast import client_of
 from tests.support.needs import need
 
+# The first is the same engine with no windows, which opens a page in a third of the time.
+_BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 _WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
 
 _WATCH_REQUESTS = """{
@@ -38,12 +40,12 @@ _WATCH_REQUESTS = """{
 def chromium():
     from playwright.sync_api import expect, sync_playwright
 
-    names = [os.environ.get("NEHR_TEST_CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
+    names = [os.environ.get("NEHR_TEST_CHROMIUM", ""), *_BROWSERS]
     path = next(filter(None, map(shutil.which, names)), None)
     need(path, "needs Chromium: install it, or set NEHR_TEST_CHROMIUM")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
 
 
 @pytest.fixture
