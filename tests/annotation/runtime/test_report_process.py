@@ -86,7 +86,7 @@ def test_report_is_kept_until_anything_that_it_shows_changes(study, cast):
         change()
         after = kept_report(study, options).as_json()
         assert before.as_json() != after == study_report(study, options).as_json()
-    mildest = ReportOptions.parse({"pooling": "mildest"})
+    mildest = ReportOptions.parse(study, {"pooling": "mildest"})
     assert kept_report(study, mildest).binary_rule == mildest.rule
 
 
