@@ -51,8 +51,9 @@ def import_files(
     progress: Progress | None = None,
     language: str = "",
     encoding: str = "",
+    format: str = "",
 ) -> ImportResult:
-    reader = Reader(overrides, language=language, encoding=encoding)
+    reader = Reader(overrides, language=language, encoding=encoding, format=format)
     with _all_or_nothing(study):
         was_empty = not study.documents.exists()
         importer = _Importer(study)
@@ -74,6 +75,7 @@ def import_into(
     progress: Progress | None = None,
     language: str = "",
     encoding: str = "",
+    format: str = "",
 ) -> ImportResult:
     """Creates the study if it is new, unless the import fails."""
     try:
@@ -81,7 +83,7 @@ def import_into(
         study = study or create_study(slug)
     except Conflict:  # Another import was first.
         study = Study.objects.get(slug=slug)
-    return import_files(study, files, overrides, progress, language, encoding)
+    return import_files(study, files, overrides, progress, language, encoding, format)
 
 
 @contextmanager

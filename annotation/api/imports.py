@@ -14,6 +14,7 @@ from annotation.actions.uploads import passing_upload
 from annotation.api.base import LanguageField, StudyView, validated
 from annotation.formats.reading.columns import parse_overrides
 from annotation.formats.reading.preview import preview_files
+from annotation.formats.reading.reader import FORMATS
 from annotation.models import Role
 
 
@@ -29,6 +30,12 @@ class UploadSerializer(serializers.Serializer[Any]):
         help_text="FIELD=COLUMN, in place of the guess. Repeat it for several fields.",
     )
     language = LanguageField()
+    format = serializers.ChoiceField(
+        sorted(FORMATS),
+        default="",
+        allow_blank=True,
+        help_text="Of every file, in place of the guess.",
+    )
 
 
 class LayoutSerializer(serializers.Serializer[Any]):
@@ -92,7 +99,13 @@ class Imports(UploadView):
         given = validated(UploadSerializer, request.data)
         with passing_upload(self.member, given["file"]) as files:
             overrides = parse_overrides(given["map"])
-            result = import_files(self.member.study, files, overrides, language=given["language"])
+            result = import_files(
+                self.member.study,
+                files,
+                overrides,
+                language=given["language"],
+                format=given["format"],
+            )
         status = HTTPStatus.CREATED if result.added.changed_the_study else HTTPStatus.OK
         return Response(ImportSerializer(result).data, status)
 
@@ -107,5 +120,7 @@ class ImportPreview(UploadView):
     def post(self, request: Request, slug: str) -> Response:
         given = validated(UploadSerializer, request.data)
         with passing_upload(self.member, given["file"]) as files:
-            preview = preview_files(files, parse_overrides(given["map"]), given["language"])
+            preview = preview_files(
+                files, parse_overrides(given["map"]), given["language"], given["format"]
+            )
         return Response(ImportPreviewSerializer(preview).data)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from django.core.management.base import CommandParser
 
+from annotation.formats.reading.reader import FORMATS
 from annotation.run_settings import MAX_SEED
 from pipeline.errors import NehrError
 from pipeline.languages import language_code
@@ -17,7 +18,19 @@ def add_device(parser: CommandParser) -> None:
     )
 
 
-def add_encoding(parser: CommandParser) -> None:
+def add_reading(parser: CommandParser) -> None:
+    parser.add_argument(
+        "--map",
+        action="append",
+        default=[],
+        dest="mapping",
+        metavar="FIELD=COLUMN",
+        help="take id, source, reference, summary, system, entities or language from this "
+        "column; with no COLUMN, from none",
+    )
+    parser.add_argument(
+        "--format", choices=sorted(FORMATS), help="of the files; by default their content tells it"
+    )
     parser.add_argument(
         "--encoding",
         type=_encoding,

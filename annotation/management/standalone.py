@@ -9,7 +9,7 @@ from django.core.management.base import CommandParser
 from annotation.formats.reading.columns import parse_overrides
 from annotation.formats.reading.reader import Reader
 from annotation.formats.terms import read_terms
-from annotation.management.options import add_encoding
+from annotation.management.options import add_reading
 from annotation.records.types import DocumentRecord, Record
 from pipeline.languages import detect_language
 from pipeline.method import Method
@@ -19,15 +19,7 @@ from pipeline.presets import Preset
 
 def add_input(parser: CommandParser) -> None:
     parser.add_argument("file", metavar="FILE", type=Path, help="in any format that imports")
-    parser.add_argument(
-        "--map",
-        action="append",
-        default=[],
-        dest="mapping",
-        metavar="FIELD=COLUMN",
-        help="take a field from this column",
-    )
-    add_encoding(parser)
+    add_reading(parser)
 
 
 class Rows:
@@ -38,8 +30,9 @@ class Rows:
     def __init__(self, options: dict[str, Any], *, keep_empty: bool = False) -> None:
         self._path: Path = options["file"]
         overrides, language = parse_overrides(options["mapping"]), options["language"] or ""
+        encoding, format = options["encoding"] or "", options["format"] or ""
         self._reader = Reader(
-            overrides, keep_empty=keep_empty, language=language, encoding=options["encoding"] or ""
+            overrides, keep_empty=keep_empty, language=language, encoding=encoding, format=format
         )
         self._piped = list(self._reader.read(self._path)) if self._path.is_fifo() else None
         self._detected: dict[int, str] = {}

@@ -7,10 +7,7 @@ from functools import partial
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.crypto import salted_hmac
 
-from annotation.formats.writing.faithbench import faithbench_text
-from annotation.formats.writing.native import native_lines
-from annotation.formats.writing.options import ExportFormat, ExportOptions, Labels
-from annotation.formats.writing.tidy import tidy_text
+from annotation.formats.writing.options import ExportOptions, Labels, Scope
 from annotation.models import Item, Study, Summary, TextReview, User
 from annotation.queries.consistency import consistent_read
 from annotation.queries.panel import IN_FIGURES, answered
@@ -53,19 +50,9 @@ def export_text(
     study: Study, options: ExportOptions, coverage: Coverage | None = None
 ) -> Generator[str]:
     """The file in chunks, as of one moment. FaithBench fills in `coverage` as it goes."""
-    rename = partial(pseudonym, study) if options.pseudonyms else None
     with consistent_read():
-        if options.format is ExportFormat.JSONL:
-            text = native_lines(study_records(study, rename))
-        elif options.format is ExportFormat.CSV:
-            items = records_of(study.summaries.filter(item__kind=Item.Kind.STUDY), rename)
-            text = tidy_text(items, options.labels)
-        else:
-            coverage = coverage or Coverage()
-            coverage.summaries = study.summaries.count()
-            samples = _counting(_samples(study, options.labels, rename), coverage)
-            text = faithbench_text(samples, options.labels)
-        yield from _in_large_chunks(text)
+        records = _in_scope(study, options, coverage or Coverage())
+        yield from _in_large_chunks(options.format.writer.write(records, options.final_only))
 
 
 def faithbench_coverage(study: Study, labels: Labels) -> Coverage:
@@ -100,10 +87,18 @@ def _samples(study: Study, labels: Labels, rename: Rename | None = None) -> Iter
             yield record
 
 
-def _counting(records: Iterable[Record], coverage: Coverage) -> Iterator[Record]:
-    for record in records:
-        coverage.exported += 1
-        yield record
+def _in_scope(study: Study, options: ExportOptions, coverage: Coverage) -> Iterator[Record]:
+    rename = partial(pseudonym, study) if options.pseudonyms else None
+    match options.format.writer.scope:
+        case Scope.ALL:
+            yield from study_records(study, rename)
+        case Scope.ITEMS:
+            yield from records_of(study.summaries.filter(item__kind=Item.Kind.STUDY), rename)
+        case Scope.FINISHED:
+            coverage.summaries = study.summaries.count()
+            for record in _samples(study, options.labels, rename):
+                coverage.exported += 1
+                yield record
 
 
 def _in_large_chunks(texts: Iterable[str]) -> Iterator[str]:

@@ -11,7 +11,7 @@ from datetime import datetime
 from enum import EnumType
 from functools import cache, lru_cache, partial
 from types import NoneType
-from typing import Annotated, Any, NamedTuple, TypeVar, get_args, get_origin
+from typing import Annotated, Any, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
 
 import msgspec
 
@@ -52,7 +52,9 @@ _KINDS |= {"object": "an object with named keys", "array": "a list", "datetime":
 _SIGNS = {">": "above", ">=": "of at least", "<": "below", "<=": "of at most"}
 
 
-def decode(kind: type[_Record], keys: Keys, texts: Texts = _NO_TEXTS, /, **given: Any) -> _Record:
+def decode(
+    kind: Callable[..., _Record], keys: Keys, texts: Texts = _NO_TEXTS, /, **given: Any
+) -> _Record:
     """The fields that are not `given` come from `keys`, where null is the same as absent."""
     for name, read, is_spread, blank in _plan(kind):
         if name not in given:
@@ -107,7 +109,7 @@ def read_span(keys: Keys, texts: Texts, prefix: str, noun: str, quote_key: str =
 def encode(record: Any, *left_out: str, defaults: bool = True) -> Json:
     """In the order of its fields. Without `defaults`, only those that hold something else."""
     keys: Json = {}
-    for name, default in _defaults(type(record), left_out):
+    for name, default in _defaults(record.__class__, left_out):
         part = getattr(record, name)
         if not defaults and part == default:
             continue
@@ -154,7 +156,7 @@ def _encoded(part: Any) -> Any:
 
 
 @cache
-def _defaults(kind: type, left_out: tuple[str, ...] = ()) -> list[tuple[str, Any]]:
+def _defaults(kind: Any, left_out: tuple[str, ...] = ()) -> list[tuple[str, Any]]:
     return [
         (field.name, field.default if field.default_factory is MISSING else field.default_factory())
         for field in fields(kind)
@@ -163,9 +165,9 @@ def _defaults(kind: type, left_out: tuple[str, ...] = ()) -> list[tuple[str, Any
 
 
 @cache
-def _plan(kind: type) -> list[tuple[str, _Read, bool, Any]]:
+def _plan(kind: Any) -> list[tuple[str, _Read, bool, Any]]:
     """Each field's reader, whether it is spread, and what it is if absent and without a default."""
-    plan, hints = [], {field.name: field.type for field in fields(kind)}
+    plan, hints = [], get_type_hints(kind, include_extras=True)
     for name, default in _defaults(kind):
         read, blank = _reader(hints[name])
         blank = blank if default is MISSING else MISSING
@@ -180,8 +182,10 @@ def _reader(kind: Any) -> tuple[_Read, Any]:
         return _reader(get_args(kind)[0])[0], None
     kind, *notes = get_args(kind) if get_origin(kind) is Annotated else (kind,)
     blank = {str: "", tuple: (), Mapping: {}}.get(get_origin(kind) or kind)
+    if kind in (Person, Match):
+        return read_person if kind is Person else _match, blank
     if is_dataclass(kind):
-        return {Person: read_person, Match: _match}.get(kind, partial(_nested, kind)), blank
+        return partial(_nested, kind), blank
     if get_origin(kind) is tuple and is_dataclass(get_args(kind)[0]):
         return partial(_each_nested, get_args(kind)[0]), blank
     if isinstance(kind, EnumType):
@@ -196,7 +200,7 @@ def _prepared(prepare: Callable[[Any], Any] | None, keys: Keys, key: str, texts:
         raise _wrong(key, *error.args) from None
 
 
-def _nested(kind: type, keys: Keys, key: str, texts: Texts) -> Any:
+def _nested(kind: Any, keys: Keys, key: str, texts: Texts) -> Any:
     return _part(key, keys[key], lambda part: decode(kind, part, texts))
 
 

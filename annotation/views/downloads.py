@@ -17,7 +17,7 @@ def export_response(member: Member, options: ExportOptions) -> StreamingHttpResp
     disposition = content_disposition_header(True, options.file_name(member.study.slug))
     return StreamingHttpResponse(
         _text(member, options),
-        content_type=f"{options.media_type}; charset=utf-8",
+        content_type=f"{options.format.writer.media_type}; charset=utf-8",
         headers={"Content-Disposition": disposition},
     )
 

@@ -10,9 +10,13 @@ from itertools import islice
 
 from annotation.formats.errors import FileError
 from annotation.formats.reading.columns import Field, Overrides, known_fields
-from annotation.formats.reading.tables import TITLE_ROWS, Header, filled, find_header
+from annotation.formats.reading.files import DATA_SUFFIXES
+from annotation.formats.reading.inputs import Input
+from annotation.formats.reading.layouts import Layout
+from annotation.formats.reading.tables import TITLE_ROWS, Header, filled, find_header, read_table
 from annotation.formats.reading.text import Text
 from annotation.records import limits
+from annotation.records.types import Record
 
 _DELIMITERS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
 _NO_DELIMITER = "\x1f"
@@ -37,6 +41,20 @@ class Dialect:
         return f"table separated by {_DELIMITERS.get(self.delimiter, self.delimiter)}"
 
 
+def fits(given: Input) -> bool:
+    dialect = sniff(given.head, given.overrides)
+    return bool(dialect and (dialect.header.fields or given.file.suffix in DATA_SUFFIXES))
+
+
+def read(given: Input) -> Iterator[Record]:
+    text, dialect = given.text, sniff(given.head, given.overrides)
+    if dialect is None:
+        raise FileError(text.name, "it has no header")
+    dialect = _with_quoting(text, dialect)
+    layout = Layout(text.name, dialect.description, text.encoding)
+    return read_table(given, layout, dialect.header, _cell_rows(text, dialect))
+
+
 def sniff(head: str, overrides: Overrides) -> Dialect | None:
     """The delimiter under which a row near the top names most fields."""
     declared = _SEP_LINE.match(head)
@@ -48,8 +66,11 @@ def sniff(head: str, overrides: Overrides) -> Dialect | None:
     return best
 
 
-def is_table(head: str, dialect: Dialect, overrides: Overrides) -> bool:
+def starts_with_header(given: Input) -> bool:
     """Whether a `.txt` starts with a header, and not with prose that has a word like "text"."""
+    head, overrides = given.head, given.overrides
+    if not (dialect := sniff(head, overrides)):
+        return False
     header = dialect.header
     top = _top(head, dialect.delimiter)
     first = not any(map(filled, top[: header.index]))
@@ -62,15 +83,15 @@ def is_table(head: str, dialect: Dialect, overrides: Overrides) -> bool:
     return first and header.fields >= 2
 
 
-def with_quoting(text: Text, dialect: Dialect) -> Dialect:
+def _with_quoting(text: Text, dialect: Dialect) -> Dialect:
     """Many programs write TSV with no quoting, where a cell may well start with a quote."""
-    if dialect.delimiter != "\t" or _fits(text, dialect, exactly=False):
+    if dialect.delimiter != "\t" or _parses(text, dialect, exactly=False):
         return dialect
     literal = replace(dialect, quotes=False)
-    return literal if _fits(text, literal, exactly=True) else dialect
+    return literal if _parses(text, literal, exactly=True) else dialect
 
 
-def cell_rows(text: Text, dialect: Dialect) -> Iterator[list[str]]:
+def _cell_rows(text: Text, dialect: Dialect) -> Iterator[list[str]]:
     number, held = 1, 0
 
     def lines() -> Iterator[str]:
@@ -131,9 +152,9 @@ def _top(head: str, delimiter: str, *, padded: bool = False) -> list[list[str]]:
     return rows
 
 
-def _fits(text: Text, dialect: Dialect, *, exactly: bool) -> bool:
+def _parses(text: Text, dialect: Dialect, *, exactly: bool) -> bool:
     width = len(dialect.header.cells)
-    rows = islice(cell_rows(text, dialect), dialect.header.index, None)
+    rows = islice(_cell_rows(text, dialect), dialect.header.index, None)
     try:
         return all(not exactly or len(cells) == width or not filled(cells) for cells in rows)
     except FileError:

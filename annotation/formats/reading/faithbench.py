@@ -1,9 +1,12 @@
 """FaithBench samples to records: marks and readings, with no item."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
+from annotation.formats.reading.json_rows import JsonRows
 from annotation.formats.reading.rows import read_source
+from annotation.formats.reading.text import Text
 from annotation.records.codec import (
     Keys,
     Texts,
@@ -35,19 +38,19 @@ def is_sample(row: Any) -> bool:
     return isinstance(row, dict) and {"sample_id", "annotations"} <= row.keys()
 
 
-def batch_readers(rows: Iterable[tuple[str, Any]]) -> list[Person]:
+def sample_reader(batch: Text) -> Callable[[Keys, str], Record]:
     """The files don't say who read a sample, so everyone who marked any is taken to have."""
     readers: dict[Person, None] = {}
-    for _, row in rows:
+    for _, row in JsonRows(batch.name, batch.chunks()):
         try:
             if is_sample(row):
                 readers |= dict.fromkeys(read_parts(row, "annotations", "annotation", _author))
         except NehrError:
-            continue  # `read_sample` reports it, with its place.
-    return list(readers)
+            continue  # `_sample` reports it, with its place.
+    return partial(_sample, list(readers))
 
 
-def read_sample(row: Keys, readers: Sequence[Person], place: str) -> Record:
+def _sample(readers: Sequence[Person], row: Keys, place: str) -> Record:
     texts = Texts(read_source(row, "source"), read_value(row, "summary", SummaryText))
     if row.get("summary") is None:
         raise NehrError('"summary" is missing')

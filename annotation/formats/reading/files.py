@@ -17,6 +17,8 @@ from typing import IO
 from annotation.formats.errors import FileError
 from annotation.records import limits
 
+DATA_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".txt", ".xlsx", ".xls", ".zip"}
+
 _SYSTEM_FILE = re.compile(r"\..*|~\$.*|__MACOSX|thumbs\.db|desktop\.ini|icon\r", re.IGNORECASE)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
 
@@ -82,6 +84,11 @@ def folder_files(folder: Path) -> list[InputFile]:
         if path.is_file()
     ]
     return sorted(files, key=_natural_order)
+
+
+def is_zip(file: InputFile) -> bool:
+    with file.open() as stream:
+        return stream.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from annotation.formats.errors import FileError
 from annotation.formats.reading.columns import Field, how_to_choose, like_summaries
 from annotation.wording import counted, quoted
 
@@ -30,6 +31,10 @@ class Layout:
     @property
     def other_columns(self) -> list[str]:
         return [column for column in self.columns if column not in self.fields.values()]
+
+    def check_not_empty(self) -> None:
+        if not self.rows:
+            raise FileError(self.name, "it has no rows")
 
     def describe(self) -> str:
         kind = f"{self.format} in {self.encoding}" if self.encoding else self.format

@@ -42,8 +42,10 @@ class Preview:
         )
 
 
-def preview_files(files: Iterable[InputFile], overrides: Overrides, language: str = "") -> Preview:
-    reader = Reader(overrides, language=language)
+def preview_files(
+    files: Iterable[InputFile], overrides: Overrides, language: str = "", format: str = ""
+) -> Preview:
+    reader = Reader(overrides, language=language, format=format)
     preview, keys = Preview(reader.layouts, reader.skipped), set()
     try:
         for record in (record for file in files for record in reader.read(file)):

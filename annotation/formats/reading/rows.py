@@ -143,7 +143,7 @@ def _split(row: Keys, columns: Columns) -> tuple[Json, Json]:
             extra[column] = value
     if generated and isinstance(row.get("run"), str) and not row["run"].isdecimal():
         extra["run"] = native.pop("run", row["run"])  # Runs are numbered here, so a name is kept.
-    return native, extra | native.get("metadata", {})
+    return native, extra | (native.get("metadata") or {})
 
 
 def _is_generated(row: Keys) -> bool:

@@ -1,12 +1,16 @@
-"""Rows of cells, from a spreadsheet or delimited text, to rows with named columns."""
+"""Rows of cells, from a spreadsheet or delimited text, to records."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from annotation.formats.errors import FileError
+from annotation.formats.errors import FileError, located
 from annotation.formats.reading.columns import Field, Overrides, known_fields
+from annotation.formats.reading.inputs import Input
+from annotation.formats.reading.layouts import Layout
+from annotation.formats.reading.rows import with_cells_parsed
+from annotation.records.types import Record
 from annotation.wording import quoted
 from pipeline.errors import NehrError
 
@@ -69,7 +73,26 @@ def find_header(top: Sequence[Cells], overrides: Overrides) -> Header | None:
     return next(row for row in rows if filled(row.cells) >= usual)
 
 
-def named_rows(
+def read_table(
+    given: Input, layout: Layout, header: Header, rows: Iterable[Cells], *, ragged: bool = False
+) -> Iterator[Record]:
+    given.layouts.append(layout)
+    with located(f"{layout.name}, row {header.index + 1}"):
+        names = header.distinct_names()
+        columns = given.columns(layout, names)
+        given.check_overrides(layout)
+    for place, row in _named_rows(layout.name, header, rows, ragged=ragged):
+        all_columns = replace(columns, others=columns.others + tuple(row)[len(names) :])
+        if given.keep_empty and (column := columns.fields.get(Field.SUMMARY)):
+            row[column] = "" if row.get(column) is None else row[column]
+        with located(place):
+            record = given.record(layout, with_cells_parsed(row, columns), all_columns, place)
+        layout.rows += 1
+        yield record
+    layout.check_not_empty()
+
+
+def _named_rows(
     name: str, header: Header, rows: Iterable[Cells], *, ragged: bool = False
 ) -> Iterator[tuple[str, dict[str, Any]]]:
     """The place and the cells of each row below the header. Blank cells are None.

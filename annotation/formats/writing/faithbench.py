@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 
 from annotation.formats.writing.native import compact_json
-from annotation.formats.writing.options import Labels
 from annotation.records.codec import Json, in_key_order, person_keys
 from annotation.records.labels import Answer, FinalLabel, span_labels
 from annotation.records.panel import Panel, mark_counts
@@ -19,13 +18,13 @@ from annotation.records.types import (
 )
 
 
-def faithbench_text(records: Iterable[Record], labels: Labels) -> Iterator[str]:
+def faithbench_text(records: Iterable[Record], final_only: bool) -> Iterator[str]:
     """One sample a line. Pass only summaries that someone has finished."""
     yield '{"samples": ['
     annotation_ids = _Numbers(1)
     sample_ids = _Numbers(0)
     for index, record in enumerate(records):
-        sample = _sample(record, labels, sample_ids, annotation_ids)
+        sample = _sample(record, final_only, sample_ids, annotation_ids)
         yield (",\n" if index else "\n") + compact_json(sample)
     yield "\n]}\n"
 
@@ -43,7 +42,7 @@ class _Numbers:
         return number
 
 
-def _sample(record: Record, labels: Labels, sample_ids: _Numbers, annot_ids: _Numbers) -> Json:
+def _sample(record: Record, final_only: bool, sample_ids: _Numbers, annot_ids: _Numbers) -> Json:
     summary, source = record.summary, record.document.source
     assert summary is not None
     metadata = in_key_order(dict(summary.metadata))
@@ -54,19 +53,19 @@ def _sample(record: Record, labels: Labels, sample_ids: _Numbers, annot_ids: _Nu
     if not imported:
         metadata |= {"summarizer": summary.system, "document_id": record.document.id}
         metadata.setdefault("raw_sample_id", sample_id)
-    marks = _final_marks(summary) if labels is Labels.FINAL else _all_marks(summary)
+    marks = _final_marks(summary) if final_only else _all_marks(summary)
     return own_keys | {
         "sample_id": sample_id,
         "source": source,
         "summary": summary.text,
         "annotations": [_annotation(mark, source, summary.text, annot_ids) for mark in marks],
-        "metadata": metadata | _review(summary, labels),
+        "metadata": metadata | _review(summary, final_only),
     }
 
 
-def _review(summary: SummaryRecord, labels: Labels) -> Json:
+def _review(summary: SummaryRecord, final_only: bool) -> Json:
     """What was reviewed, and by whom. Nothing, for a released sample that nobody has touched."""
-    readings = summary.readings if labels is Labels.ALL else ()
+    readings = () if final_only else summary.readings
     item = summary.item
     labelled = item is not None and bool(Panel(item).annotators or item.finished)
     earlier = summary.metadata.get("reviewed")

@@ -23,7 +23,8 @@ _ENTITY_FIELDS = ("start", "end", "type", "match", "metadata", "support", "label
 _GENERATION_ORDER = ("run", "position", "strategy", "parameters", "log_probability", "token_count")
 
 
-def native_lines(records: Iterable[Record]) -> Iterator[str]:
+def native_lines(records: Iterable[Record], final_only: bool = False) -> Iterator[str]:
+    """Every label is written, whatever is asked."""
     return (json_line(native_row(record)) for record in records)
 
 

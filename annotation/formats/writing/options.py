@@ -1,13 +1,43 @@
-"""What an export can be asked for."""
+"""The formats that can be written, and what an export can be asked for."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
+from typing import NamedTuple, Self
+
+from annotation.formats.writing.faithbench import faithbench_text
+from annotation.formats.writing.native import native_lines
+from annotation.formats.writing.tidy import tidy_text
+from annotation.records.types import Record
+
+
+class Scope(Enum):
+    """Which of a study's records a writer is given."""
+
+    ALL = auto()
+    ITEMS = auto()
+    FINISHED = auto()
+
+
+class Writer(NamedTuple):
+    write: Callable[[Iterable[Record], bool], Iterator[str]]
+    """Its second argument says whether only the final labels are wanted."""
+    scope: Scope
+    suffix: str
+    media_type: str = "application/json"
 
 
 class ExportFormat(StrEnum):
-    FAITHBENCH = "faithbench"
-    JSONL = "jsonl"
-    CSV = "csv"
+    writer: Writer
+
+    FAITHBENCH = "faithbench", Writer(faithbench_text, Scope.FINISHED, "faithbench.json")
+    JSONL = "jsonl", Writer(native_lines, Scope.ALL, "jsonl", "application/jsonl")
+    CSV = "csv", Writer(tidy_text, Scope.ITEMS, "csv", "text/csv")
+
+    def __new__(cls, name: str, *writer: Writer) -> Self:
+        member = str.__new__(cls, name)
+        member._value_, member.writer = name, writer[0]
+        return member
 
 
 class Labels(StrEnum):
@@ -15,24 +45,16 @@ class Labels(StrEnum):
     FINAL = "final"
 
 
-_FILES = {
-    ExportFormat.FAITHBENCH: ("faithbench.json", "application/json"),
-    ExportFormat.JSONL: ("jsonl", "application/jsonl"),
-    ExportFormat.CSV: ("csv", "text/csv"),
-}
-
-
 @dataclass(frozen=True, slots=True)
 class ExportOptions:
     format: ExportFormat
     labels: Labels = Labels.ALL
-    """JSON Lines always holds every label and verdict."""
     pseudonyms: bool = False
 
     @property
-    def media_type(self) -> str:
-        return _FILES[self.format][1]
+    def final_only(self) -> bool:
+        """An export of the whole study always holds every label and verdict."""
+        return self.labels is Labels.FINAL and self.format.writer.scope is not Scope.ALL
 
     def file_name(self, study: str) -> str:
-        final = self.labels is Labels.FINAL and self.format is not ExportFormat.JSONL
-        return f"{study}{'-final' * final}.{_FILES[self.format][0]}"
+        return f"{study}{'-final' * self.final_only}.{self.format.writer.suffix}"

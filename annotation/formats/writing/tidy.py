@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
-from annotation.formats.writing.options import Labels
 from annotation.records.labels import Answer, FinalLabel
 from annotation.records.panel import Panel
 from annotation.records.types import EntityRecord, ItemRecord, LabelRecord, Record
@@ -24,12 +23,12 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 _NO_SPAN = (None, None)
 
 
-def tidy_text(records: Iterable[Record], labels: Labels) -> Iterator[str]:
+def tidy_text(records: Iterable[Record], final_only: bool) -> Iterator[str]:
     """The records are a study's items. Only the labels of those who finished are written."""
     # Excel reads UTF-8 only after a byte-order mark; pandas drops the mark.
     yield f"\ufeff{_cells(COLUMNS)}\r\n"
     for number, record in enumerate(records, 1):
-        yield "".join(_rows(number, record, labels))
+        yield "".join(_rows(number, record, final_only))
 
 
 def as_text(cell: str) -> str:
@@ -49,7 +48,7 @@ def _cells(cells: Cells) -> str:
     return csv.writer(_Echo()).writerow(cells)
 
 
-def _rows(number: int, record: Record, labels: Labels) -> Iterator[str]:
+def _rows(number: int, record: Record, final_only: bool) -> Iterator[str]:
     """Rows share most of their cells, so each run of cells is quoted once."""
     summary = record.summary
     assert summary is not None and summary.item is not None
@@ -59,7 +58,7 @@ def _rows(number: int, record: Record, labels: Labels) -> Iterator[str]:
     last = _cells((as_text(summary.text),))
     for entity in summary.entities:
         final = panel.final_label(entity)
-        if labels is Labels.ALL:
+        if not final_only:
             answers = list(map(_label, panel.labels(entity)))
         else:
             answers = [_cells(_final_as_label(panel, entity, final))] if final else []

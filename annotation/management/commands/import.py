@@ -8,7 +8,7 @@ from annotation.actions.imports import import_into
 from annotation.formats.reading.columns import parse_overrides
 from annotation.formats.reading.layouts import describe_reading
 from annotation.management.base import NehrCommand
-from annotation.management.options import add_encoding, add_language
+from annotation.management.options import add_language, add_reading
 
 
 class Command(NehrCommand):
@@ -21,25 +21,15 @@ class Command(NehrCommand):
             type=Path,
             help="JSON Lines, a JSON array, CSV, TSV, xlsx, .txt, FaithBench, a folder or a zip",
         )
-        parser.add_argument(
-            "--map",
-            action="append",
-            default=[],
-            dest="mapping",
-            metavar="FIELD=COLUMN",
-            help="take id, source, reference, summary, system, entities or language from this "
-            "column; with no COLUMN, from none",
-        )
-        add_encoding(parser)
+        add_reading(parser)
         add_language(parser)
 
     def handle(self, *, study: str, files: list[Path], mapping: list[str], **options: Any) -> None:
         overrides, language = parse_overrides(mapping), options["language"] or ""
+        encoding, format = options["encoding"] or "", options["format"] or ""
         # Shown only at a terminal, and only if the import takes a while.
         with tqdm(desc="Importing", unit=" rows", delay=1, leave=False, disable=None) as bar:
-            result = import_into(
-                study, files, overrides, bar.update, language, options["encoding"] or ""
-            )
+            result = import_into(study, files, overrides, bar.update, language, encoding, format)
         for line in describe_reading(result.layouts, result.skipped):
             self.tell(line)
         self.stdout.write(f"{study}: {result.added.describe()}")

@@ -31,6 +31,14 @@ def test_an_upload_is_imported_once_and_leaves_no_file(study, cast):
     assert set(settings.NEHR_HOME.glob("uploads/*")) == kept
 
 
+def test_an_upload_is_read_as_the_named_format(study, cast):
+    preview = upload(cast, "imports/preview/", TABLE, format="txt").json()
+    assert preview["files"][0]["format"] == "plain text"
+    assert upload(cast, "imports/", TABLE, format="txt").status_code == 201
+    assert study.documents.get().source == TABLE.decode()
+    assert upload(cast, "imports/", TABLE, format="pdf").status_code == 400
+
+
 def test_a_faulty_file_is_refused_with_its_row(study, cast):
     response = upload(cast, "imports/", b"source\nRain.\n", b"id,source\n1,\n")
     assert response.status_code == 400

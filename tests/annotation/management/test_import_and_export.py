@@ -39,6 +39,15 @@ def test_an_encoding_can_be_named(nehr, tmp_path, encoding, source):
     assert json.loads(nehr("score", "a.jsonl", "--encoding", encoding).stdout)["source"] == source
 
 
+def test_a_format_can_be_named(nehr, tmp_path):
+    (tmp_path / "a.md").write_text("Rain.")
+    assert "a.md: plain text" in nehr("import", "s", "a.md", "--format", "txt").stderr
+    write_lines(tmp_path / "a.jsonl", {"source": "Rain."})
+    for command in (["import", "s"], ["score"], ["summarize"]):
+        refusal = nehr(*command, "a.jsonl", "--format", "xlsx", fails=True).stderr
+        assert "a.jsonl: it is no Excel workbook" in refusal
+
+
 def test_a_snapshot_is_utf8_whatever_encoding_is_named(nehr, tmp_path):
     nehr("import", "s", write_lines(tmp_path / "a.jsonl", {"source": "Café."}))
     nehr("snapshot", "s", "kept", "-o", "kept.zip")
