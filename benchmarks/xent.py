@@ -45,7 +45,9 @@ def read_xent(path: Path) -> list[Article]:
     for record in read_records(path):
         summary = record.summary
         if summary is None or any("xent_label" not in e.metadata for e in summary.entities):
-            raise NehrError(f"{record.place}: expected a summary whose entities have xent_label.")
+            raise NehrError(
+                f"{record.location}: expected a summary whose entities have xent_label."
+            )
         labels = [entity.metadata["xent_label"] for entity in summary.entities]
         entities = tuple(
             (entity, _IS_OUTSIDE[label])

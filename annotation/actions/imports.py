@@ -108,7 +108,7 @@ class _Importer:
         provenance = Provenance(self.study)
         for batch in _batches(records):
             if batch[0].study:
-                with located(batch[0].place):
+                with located(batch[0].location):
                     provenance = Provenance(self.study, batch[0].study)
             self._store(batch, provenance)
             if progress:
@@ -117,7 +117,7 @@ class _Importer:
     def _store(self, batch: list[Record], provenance: Provenance) -> None:
         for index, record in enumerate(batch):
             if record.summary:
-                with located(record.place):
+                with located(record.location):
                     summary = self.people.admit(record.summary)
                 if summary is not record.summary:
                     batch[index] = replace(record, summary=summary)

@@ -46,12 +46,12 @@ def _entities(
     stored: SummaryRecord, new: SummaryRecord, takes_scores: bool
 ) -> tuple[EntityRecord, ...]:
     entities = list(stored.entities)
-    places = defaultdict(list)
+    indexes = defaultdict(list)
     for index, entity in enumerate(entities):
-        places[entity.start, entity.end, entity.added].append(index)
+        indexes[entity.start, entity.end, entity.added].append(index)
     for entity in new.entities:
         words = quoted(stored.text[entity.start : entity.end])
-        if same := places[entity.start, entity.end, entity.added]:
+        if same := indexes[entity.start, entity.end, entity.added]:
             index = same.pop(0)
             entities[index] = _entity(entities[index], entity, words, stored.item is not None)
             if takes_scores and not entities[index].match:

@@ -289,7 +289,7 @@ class Record:
     document: DocumentRecord
     summary: SummaryRecord | None = None
     study: StudyRecord | None = None
-    place: str = field(default="", compare=False)
+    location: str = field(default="", compare=False)
     """Where it was read, for messages: `articles.csv, row 14`."""
     system: str = field(default="", compare=False)
     """For `nehr score`, which gives a row's system back even if the row has no summary."""

@@ -70,14 +70,14 @@ def _fill_in(row: dict[str, Any], record: Record, added: Additions) -> bool:
     document = record.document
     if document.source != row["source"]:
         raise FileError(
-            record.place,
+            record.location,
             f"the id {quoted(document.key)} belongs to a document with a different source, in the "
             "study or in an earlier row. Give this one another id",
         )
     if row["reference"] and document.reference not in (None, row["reference"]):
         which = f"the id {quoted(document.id)}" if document.id else "this source"
         raise FileError(
-            record.place,
+            record.location,
             f"{which} has a different reference in the study or in an earlier row, and a document "
             "has one. Give this row an id of its own",
         )

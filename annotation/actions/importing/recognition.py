@@ -43,7 +43,7 @@ def recognise(
         document_id = documents.ids[record.document.key]
         run = provenance.run_of(summary)
         rivals = alike[_identity(document_id, summary, run.number if run else None)]
-        with located(record.place):
+        with located(record.location):
             if same := _same(rivals, summary, added):
                 _merge_into(same, summary)
             elif run and run.started_here:

@@ -46,11 +46,11 @@ def sample_reader(batch: Text) -> Callable[[Keys, str], Record]:
             if is_sample(row):
                 readers |= dict.fromkeys(read_parts(row, "annotations", "annotation", _author))
         except NehrError:
-            continue  # `_sample` reports it, with its place.
+            continue  # `_sample` reports it, with its location.
     return partial(_sample, list(readers))
 
 
-def _sample(readers: Sequence[Person], row: Keys, place: str) -> Record:
+def _sample(readers: Sequence[Person], row: Keys, location: str) -> Record:
     texts = Texts(read_source(row, "source"), read_value(row, "summary", SummaryText))
     if row.get("summary") is None:
         raise NehrError('"summary" is missing')
@@ -69,7 +69,7 @@ def _sample(readers: Sequence[Person], row: Keys, place: str) -> Record:
         else stated,
     )
     document = DocumentRecord(read_value(metadata, "document_id", Name) or None, texts.source)
-    return Record(document, summary, place=place)
+    return Record(document, summary, location=location)
 
 
 def _stated_readings(metadata: Keys) -> tuple[ReadingRecord, ...] | None:

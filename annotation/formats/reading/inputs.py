@@ -64,8 +64,10 @@ class Input:
             raise missing_column(Field.SOURCE, names, self.overrides)
         return columns
 
-    def record(self, layout: Layout, row: dict[str, Any], columns: Columns, place: str) -> Record:
-        record = read_row(row, columns, place, keep_empty=self.keep_empty)
+    def record(
+        self, layout: Layout, row: dict[str, Any], columns: Columns, location: str
+    ) -> Record:
+        record = read_row(row, columns, location, keep_empty=self.keep_empty)
         if not record.document.language and (cell := language_cell(row, columns)):
             layout.unknown_languages[cell] += 1
         return record

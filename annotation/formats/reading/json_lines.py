@@ -41,16 +41,16 @@ def read(shapes: Mapping[str, RowShape], given: Input) -> Iterator[Record]:
     given.layouts.append(layout)
     rows, reader = JsonRows(text.name, text.chunks()), cache(lambda shape: shape.reader(text))
     allowed = [shape for name, shape in shapes.items() if given.format in ("", name)]
-    for place, row in rows:
-        with located(place):
+    for location, row in rows:
+        with located(location):
             if shape := next((shape for shape in allowed if shape.fits(row)), None):
                 layout.format, layout.mappable = shape.title, False
-                record = reader(shape)(row, place)
+                record = reader(shape)(row, location)
             elif named:
                 raise NehrError(f"it doesn't have the keys of a row in a {named.title}")
             elif isinstance(row, dict):
                 layout.format = "JSON array" if rows.in_array else "JSON Lines"
-                record = given.record(layout, row, given.columns(layout, tuple(row)), place)
+                record = given.record(layout, row, given.columns(layout, tuple(row)), location)
             else:
                 raise NehrError(f'{quoted(row)} is no row: each must be an object with a "source"')
         layout.rows += 1

@@ -49,7 +49,7 @@ def parse_json(text: str) -> Any:
 
 
 class JsonRows:
-    """Yields the place and the value of each row."""
+    """Yields the location and the value of each row."""
 
     def __init__(self, name: str, chunks: Iterable[str]) -> None:
         self.name = name
@@ -68,39 +68,39 @@ class JsonRows:
                 yield from self._first_object()
             else:
                 self._count += 1
-                place = self._place()
-                yield place, self._value(place)
+                location = self._location()
+                yield location, self._value(location)
 
     def _first_object(self) -> Iterator[tuple[str, Any]]:
         """Key by key, since it may be a whole batch and not a row."""
-        place, start = self._place(), self._count
+        location, start = self._location(), self._count
         pairs: list[tuple[str, Any]] = []
         size = 0
         for _ in self._members("}"):
-            key = self._value(place) if self._peek() == '"' else self._expect('"')
+            key = self._value(location) if self._peek() == '"' else self._expect('"')
             self._expect(":")
             if self._peek() == "[" and key == "samples" and not _has_text(pairs):
                 self.in_array = True
                 yield from self._array("sample")
                 continue
-            pairs.append((key, self._value(place, key)))
+            pairs.append((key, self._value(location, key)))
             size += len(str(pairs[-1]))
             if size > limits.ROW:
-                raise FileError(place, limits.ROW_TOO_LONG)
+                raise FileError(location, limits.ROW_TOO_LONG)
         if self._count == start and not self.in_array:
             self._count += 1
             try:
                 row = _object(pairs)
             except NehrError as error:
-                raise FileError(place, error) from None
-            yield place, row
+                raise FileError(location, error) from None
+            yield location, row
 
     def _array(self, noun: str) -> Iterator[tuple[str, Any]]:
         self.in_array = True
         for _ in self._members("]"):
             self._count += 1
-            place = f"{self.name}, {noun} {self._count} (line {self._line})"
-            yield place, self._value(place)
+            location = f"{self.name}, {noun} {self._count} (line {self._line})"
+            yield location, self._value(location)
 
     def _members(self, closer: str) -> Iterator[None]:
         """Stops before each member of the array or object that starts here."""
@@ -112,20 +112,20 @@ class JsonRows:
                 self._expect(",", f'"," or "{closer}"', line if closer == "}" else None)
         self._advance(self._at + 1)
 
-    def _value(self, place: str, key: str | None = None) -> Any:
+    def _value(self, location: str, key: str | None = None) -> Any:
         try:
             value, end = self._decode()
             _check(value, self._buffer[self._at : end], key)
         except json.JSONDecodeError as error:
-            raise FileError(place, self._syntax_fault(error)) from None
+            raise FileError(location, self._syntax_fault(error)) from None
         except RecursionError:
-            raise FileError(place, _TOO_DEEP) from None
+            raise FileError(location, _TOO_DEEP) from None
         except ValueError:
-            raise FileError(place, "a number has too many digits") from None
+            raise FileError(location, "a number has too many digits") from None
         except FileError:
             raise
         except NehrError as error:
-            raise FileError(place, error) from None
+            raise FileError(location, error) from None
         self._advance(end)
         return value
 
@@ -145,7 +145,7 @@ class JsonRows:
         """Doubles what is held of the current value, so that a long one takes linear time."""
         held = len(self._buffer) - self._at
         if held > limits.ROW:
-            raise FileError(self._place(), limits.ROW_TOO_LONG)
+            raise FileError(self._location(), limits.ROW_TOO_LONG)
         chunks, length = [], 0
         for chunk in self._chunks:
             chunks.append(chunk)
@@ -170,8 +170,8 @@ class JsonRows:
         if (found := self._peek()) != character:
             what = f"found {quoted(found)}" if found else "the file ends"
             wanted = wanted or {'"': "a key in double quotes"}.get(character, f'"{character}"')
-            place = f"{self.name}, line {line or self._line}"
-            raise FileError(place, f"this is not valid JSON (expected {wanted}, but {what})")
+            location = f"{self.name}, line {line or self._line}"
+            raise FileError(location, f"this is not valid JSON (expected {wanted}, but {what})")
         self._advance(self._at + 1)
         return found
 
@@ -179,7 +179,7 @@ class JsonRows:
         self._line += self._buffer.count("\n", self._at, position)
         self._at = position
 
-    def _place(self) -> str:
+    def _location(self) -> str:
         return f"{self.name}, line {self._line}"
 
     def _syntax_fault(self, error: json.JSONDecodeError) -> str:

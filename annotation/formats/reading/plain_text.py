@@ -27,4 +27,4 @@ def read(given: Input) -> Iterator[Record]:
     with located(text.name):
         key = read_value({"id": given.file.id}, "id", Name)
     given.layouts.append(Layout(text.name, PLAIN_TEXT, text.encoding, 1, mappable=False))
-    yield Record(DocumentRecord(key or None, source), place=text.name)
+    yield Record(DocumentRecord(key or None, source), location=text.name)

@@ -54,7 +54,7 @@ _WHOLE_FLOAT = re.compile(r"([0-9]+)\.0")  # pandas writes 7 so in a column that
 _LONGEST_LITERAL = 200_000
 
 
-def read_row(row: Keys, columns: Columns, place: str, *, keep_empty: bool = False) -> Record:
+def read_row(row: Keys, columns: Columns, location: str, *, keep_empty: bool = False) -> Record:
     native, extra = _split(row, columns)
     source = read_source(row, columns.fields[Field.SOURCE])
     reference = _field(row, columns, Field.REFERENCE, values.SummaryText)
@@ -71,7 +71,7 @@ def read_row(row: Keys, columns: Columns, place: str, *, keep_empty: bool = Fals
     )
     study = read_value(native, "study", types.StudyRecord | None)
     study = study and replace(study, terms=checked_terms(study.terms))
-    return Record(document, summary, study, place, _system(row, columns) if keep_empty else "")
+    return Record(document, summary, study, location, _system(row, columns) if keep_empty else "")
 
 
 def read_source(row: Keys, column: str) -> str:

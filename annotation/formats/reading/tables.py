@@ -81,12 +81,12 @@ def read_table(
         names = header.distinct_names()
         columns = given.columns(layout, names)
         given.check_overrides(layout)
-    for place, row in _named_rows(layout.name, header, rows, ragged=ragged):
+    for location, row in _named_rows(layout.name, header, rows, ragged=ragged):
         all_columns = replace(columns, others=columns.others + tuple(row)[len(names) :])
         if given.keep_empty and (column := columns.fields.get(Field.SUMMARY)):
             row[column] = "" if row.get(column) is None else row[column]
-        with located(place):
-            record = given.record(layout, with_cells_parsed(row, columns), all_columns, place)
+        with located(location):
+            record = given.record(layout, with_cells_parsed(row, columns), all_columns, location)
         layout.rows += 1
         yield record
     layout.check_not_empty()
@@ -95,7 +95,7 @@ def read_table(
 def _named_rows(
     name: str, header: Header, rows: Iterable[Cells], *, ragged: bool = False
 ) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The place and the cells of each row below the header. Blank cells are None.
+    """The location and the cells of each row below the header. Blank cells are None.
 
     Rows count as in a spreadsheet. Unless the table is `ragged`, a cell past the header's last
     shows a delimiter that should have been quoted.
@@ -104,10 +104,10 @@ def _named_rows(
     for number, cells in enumerate(rows, 1):
         if number <= header.index + 1 or cells == header.cells or not filled(cells):
             continue
-        place = f"{name}, row {number}"
+        location = f"{name}, row {number}"
         if not ragged and filled(cells[len(names) :]):
             raise FileError(
-                place,
+                location,
                 f"it has {len(cells)} cells, and the header has {len(names)}. "
                 "Put text that holds the delimiter in double quotes",
             )
@@ -115,7 +115,7 @@ def _named_rows(
         for index, cell in enumerate(cells):
             if not is_blank(cell):
                 row[(index < len(names) and names[index]) or f"column {index + 1}"] = cell
-        yield place, row
+        yield location, row
 
 
 def _is_names(cells: Cells) -> bool:

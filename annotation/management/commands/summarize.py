@@ -50,10 +50,10 @@ class Command(NehrCommand):
                     )
                 except NehrError as error:
                     failed += 1
-                    bar.write(f"{record.place}: {error}", file=sys.stderr)
+                    bar.write(f"{record.location}: {error}", file=sys.stderr)
                 else:
                     if selection.notice:
-                        bar.write(f"{record.place}: {selection.notice}", file=sys.stderr)
+                        bar.write(f"{record.location}: {selection.notice}", file=sys.stderr)
                     notices.update(selection.chosen.summary.notices)
                     row = _row(document, selection, preset.generator, options["candidates"])
                     self.stdout.write(json_line(row))
