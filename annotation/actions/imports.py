@@ -130,10 +130,10 @@ class _Importer:
         store = SummaryStore(self.study, provenance.run_id, provenance.sample_id, self.people.id)
         store.store(changes)
         self.added.count(store.added)
-        self._settle([old.item_id for old, _ in changes if old.summary.item])
+        self._settle([old.item_id for old, _ in changes if old.item_id and old.summary.item])
         self._seen.update(one.stored.pk for one in summaries)
 
-    def _settle(self, item_ids: list[int | None]) -> None:
+    def _settle(self, item_ids: list[int]) -> None:
         """An item for all annotators waits for those of this study, whatever the file says."""
         if item_ids and annotators(self.study.pk).exists():
             for_all = self.study.items.filter(kind=Item.Kind.STUDY, annotators_wanted=None)

@@ -147,9 +147,10 @@ class _JudgedItems:
         for pk, entity in zip(stored.entity_ids, stored.summary.entities, strict=True):
             if item and panel.judges(entity):
                 weight = 1 / ((item.draw_chance or 1) * (entity.draw_chance or 1))
-                found = (entity.match.kind, entity.match.rule) if entity.match else (None, None)
+                match = entity.match
+                kind, rule = (match.kind, match.rule) if match else (None, None)
                 outcome = self._outcome(entity, panel)
-                yield JudgedEntity(pk, outcome, entity.type or UNTYPED, *found, weight)
+                yield JudgedEntity(pk, outcome, entity.type or UNTYPED, kind, rule, weight)
 
     def _outcome(self, entity: EntityRecord, panel: Panel) -> Outcome:
         labels, verdict = panel.labels(entity), entity.verdict
