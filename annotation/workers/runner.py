@@ -116,13 +116,14 @@ def _imported_summaries(job: Job) -> dict[int, GivenSummary]:
 
 def _patiently(step: Callable[[], Result]) -> Result:
     """Waits for a database that is briefly away, rather than lose minutes of work."""
-    deadline = time.monotonic() + 2 * settings.NEHR_LEASE_SECONDS
+    deadline = None  # From the first failure, since the worker may have been paused until then.
     while True:
         try:
             close_old_connections()
             with idle_timeout_as_outage():
                 return step()
         except OUTAGES:
+            deadline = deadline or time.monotonic() + 2 * settings.NEHR_LEASE_SECONDS
             if time.monotonic() > deadline:
                 raise
         time.sleep(beat_seconds())

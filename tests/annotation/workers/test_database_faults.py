@@ -3,9 +3,10 @@
 import contextlib
 import select
 import signal
+import time
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 from django.utils import timezone
 
 from annotation.actions import scores
@@ -95,7 +96,7 @@ def test_a_worker_that_falls_silent_amid_its_results_keeps_no_lock(site, databas
 
     wait_for(lambda: database.query(JOBS) == [("done", 2)], "another worker to do it", seconds=60)
     frozen.send_signal(signal.SIGCONT)
-    wait_for(lambda: "given to another worker" in frozen.log.read_text(), "it to notice", 20)
+    wait_for(lambda: "given to another worker" in frozen.log.read_text(), "it to notice")
     assert "Traceback" not in frozen.log.read_text()
 
 
@@ -117,3 +118,18 @@ def test_a_worker_that_wakes_cut_off_stores_its_results_again(study, settings, m
 
     assert list(run.jobs.values_list("state", "attempts")) == [("done", 1)]
     assert study.summaries.get().nehr == 0
+
+
+def test_a_worker_that_was_paused_for_long_still_tries_again(study, settings, monkeypatch):
+    import_summary(add_document(study), spans=[(0, 4)])
+    run, store, clock = start_scoring(study), scores.store_scores, time.monotonic
+
+    def wake_late_and_cut_off(*_):
+        monkeypatch.setattr(scores, "store_scores", store)
+        monkeypatch.setattr(time, "monotonic", lambda: clock() + 3 * settings.NEHR_LEASE_SECONDS)
+        raise OperationalError("cut off")
+
+    monkeypatch.setattr(scores, "store_scores", wake_late_and_cut_off)
+    work_off()
+
+    assert list(run.jobs.values_list("state", "attempts")) == [("done", 1)]
