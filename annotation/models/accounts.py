@@ -37,7 +37,7 @@ class User(AbstractUser):
 
     objects: ClassVar[Users] = Users()
 
-    class Meta(AbstractUser.Meta):  # type: ignore[name-defined]  # The stubs lack it.
+    class Meta(AbstractUser.Meta):
         constraints = [
             models.UniqueConstraint(fields=["username"], condition=Q(study=None), name="own_name"),
             models.UniqueConstraint(fields=["study", "username"], name="name_imported_once"),

@@ -45,7 +45,7 @@ def known_in(study: Study) -> QuerySet[User]:
     """Its imported names, its members, and whoever else has worked in it."""
     account = Q(pk__in=study.memberships.values("user"))
     for work, author in work_in(study):
-        account |= Exists(work.filter(**{author: OuterRef("pk")}))
+        account |= Q(Exists(work.filter(**{author: OuterRef("pk")})))
     return User.objects.filter(Q(study=study) | (Q(study=None) & account))
 
 
