@@ -95,7 +95,7 @@ class MarkRecord:
 
 
 @dataclass(frozen=True, slots=True)
-class ReadingRecord:
+class TextReviewRecord:
     annotator: Person
     assumed: bool = False
 
@@ -183,7 +183,7 @@ class SummaryRecord:
     generation: GenerationRecord | None = None
     item: ItemRecord | None = None
     marks: tuple[MarkRecord, ...] = ()
-    readings: tuple[ReadingRecord, ...] = ()
+    readings: tuple[TextReviewRecord, ...] = ()
 
     @property
     def run(self) -> int | None:

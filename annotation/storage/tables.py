@@ -76,4 +76,4 @@ VERDICT = Table(
 MARK = Table(
     models.Mark, types.MarkRecord, ["annotator"], span=_span(), source_span=_span("source_")
 )
-TEXT_REVIEW = Table(models.TextReview, types.ReadingRecord, ["annotator"])
+TEXT_REVIEW = Table(models.TextReview, types.TextReviewRecord, ["annotator"])

@@ -21,10 +21,10 @@ from annotation.records.types import (
     DocumentRecord,
     MarkRecord,
     Person,
-    ReadingRecord,
     Record,
     Reviewed,
     SummaryRecord,
+    TextReviewRecord,
 )
 from annotation.records.values import MarkLabels, Metadata, Name, SummaryText
 from pipeline.errors import NehrError
@@ -64,7 +64,7 @@ def _sample(readers: Sequence[Person], row: Keys, location: str) -> Record:
         read_value(metadata, "summarizer", Name),
         kept | {FAITHBENCH: own_keys},
         marks=read_parts(row, "annotations", "annotation", lambda a: _mark(a, texts)),
-        readings=tuple(ReadingRecord(r, assumed=True) for r in readers)
+        readings=tuple(TextReviewRecord(r, assumed=True) for r in readers)
         if stated is None
         else stated,
     )
@@ -72,15 +72,15 @@ def _sample(readers: Sequence[Person], row: Keys, location: str) -> Record:
     return Record(document, summary, location=location)
 
 
-def _stated_readings(metadata: Keys) -> tuple[ReadingRecord, ...] | None:
+def _stated_readings(metadata: Keys) -> tuple[TextReviewRecord, ...] | None:
     if metadata.get("reviewed") not in list(Reviewed):
         return None
     readings = read_parts(metadata, "readers", "reader", _reading)
     return tuple({reading.annotator.name: reading for reading in readings}.values())
 
 
-def _reading(keys: Keys) -> ReadingRecord:
-    return decode(ReadingRecord, keys, annotator=_author(keys))
+def _reading(keys: Keys) -> TextReviewRecord:
+    return decode(TextReviewRecord, keys, annotator=_author(keys))
 
 
 def _author(keys: Keys) -> Person:

@@ -207,7 +207,7 @@ def _summary(
     if summary.marks and "readings" not in native and "entities_from" not in native:
         # Not our export, which lists its readings: whoever marked it has read it.
         readers = dict.fromkeys(mark.annotator for mark in summary.marks)
-        summary = replace(summary, readings=tuple(map(types.ReadingRecord, readers)))
+        summary = replace(summary, readings=tuple(map(types.TextReviewRecord, readers)))
     return _with_item(summary)
 
 
