@@ -13,6 +13,7 @@ from annotation.formats.reading.reader import read_records
 from annotation.records.types import MarkRecord, SummaryRecord
 from benchmarks.tables import print_table
 from benchmarks.xent import (
+    ALL,
     PARTS,
     WITHOUT_LATE_RULES,
     Article,
@@ -135,12 +136,12 @@ def print_detectors(samples: Sequence[Sample]) -> None:
             for sample in samples
             if (value := detector_score(detector, sample)) is not None
         ]
-        for part in PARTS if outcomes else ():
-            found = judge(outcomes, part)
+        if outcomes:
+            found = judge(outcomes, ALL)
             figures = map(with_interval, (found.balanced_accuracy, found.precision, found.recall))
-            rows.append([detector.name, part, found.f1.n, *figures])
+            rows.append([detector.name, found.f1.n, *figures])
     print(rule.statement, end="\n\n")
-    header = ["Detector", "Sources", "Summaries", "Balanced accuracy", "Precision", "Recall"]
+    header = ["Detector", "Summaries", "Balanced accuracy", "Precision", "Recall"]
     print_table(header, rows)
 
 
@@ -161,14 +162,15 @@ def print_unwanted_spans(samples: Sequence[Sample]) -> None:
                 (s, bool(held) and not any_alarm(held)) for s, held in spans
             ],
             "Unwanted spans with an alarm": [(s, any_alarm(held)) for s, held in spans],
-        }
+        },
+        parts=[ALL],  # All of FaithBench's sources shaped the rules.
     )
 
 
-def print_shares(shares: dict[str, list[tuple[str, bool]]]) -> None:
+def print_shares(shares: dict[str, list[tuple[str, bool]]], parts: Sequence[str] = PARTS) -> None:
     rows = []
     for name, cases in shares.items():
-        for part in PARTS:
+        for part in parts:
             kept = [(source, value) for source, value in cases if is_in(part, source)]
             documents = document_numbers([source for source, _ in kept])
             share = Bootstrap().mean(documents, [value for _, value in kept], "No cases.")

@@ -19,10 +19,11 @@ _IS_OUTSIDE = {
     "Factual Hallucination": True,
     "Non-factual Hallucination": True,
 }
-PARTS = ("held out", "in-sample", "all, half in-sample")
+ALL = "all"
+PARTS = ("held out", "in-sample", ALL)
 LATE_RULES = ("family", "name_particle", "landform")
-"""First thought of among the held-out half's errors, so that half is held out only without them."""
-WITHOUT_LATE_RULES = "without the late rules"
+"""They were designed on errors in the held-out half, which is held out only without them."""
+WITHOUT_LATE_RULES = "without the rules designed on the held-out half"
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +67,7 @@ def without_late_rules(match: Match) -> Match:
 def is_in(part: str, source: str) -> bool:
     """In-sample are the sources whose SHA-256 starts with an even byte."""
     shaped_rules = hashlib.sha256(source.encode()).digest()[0] % 2 == 0
-    return part == PARTS[2] or shaped_rules == (part == PARTS[1])
+    return part == ALL or shaped_rules == (part == PARTS[1])
 
 
 def document_numbers(sources: Sequence[str]) -> list[int]:
