@@ -57,8 +57,8 @@ def find_entities(
     distinct = list(dict.fromkeys(part.text for parts in sentences.values() for part in parts))
     tags = dict(zip(distinct, tagger.tag(distinct, checkpoint), strict=True))
     known_types = {_ontonotes_name(name) for name in tagger.types}
-    # Some taggers list DATE among their labels, and were never taught it.
-    known_types &= {*QUANTITY_TYPES} if "CARDINAL" in known_types else set()
+    if source.language.code != "en" and "CARDINAL" not in known_types:
+        known_types.clear()  # Multilingual taggers may list DATE, and never predict it.
     found = {}
     for summary, text in claims.items():
         tagged = [

@@ -69,11 +69,13 @@ def test_a_taggers_own_numbers_are_dropped_where_they_count_nothing():
     assert found_in(summary, tagger=NumbersTagger) == ["six"]
 
 
-def test_rules_find_dates_for_a_tagger_that_only_lists_the_type():
+def test_rules_find_dates_for_a_multilingual_tagger_that_only_lists_the_type():
     class ListsDates(CapitalsTagger):
         types = frozenset({"MISC", "DATE"})
 
-    assert found_in("It shut in 2019.", tagger=ListsDates) == ["2019"]
+    (found,) = find_entities(ListsDates(), ["Il ferme en 2019."], Source("", "fr")).values()
+
+    assert [entity.text for entity in found if entity.type == "DATE"] == ["2019"]
 
 
 def test_terms_are_found_as_whole_words_in_any_case():
