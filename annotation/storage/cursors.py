@@ -1,13 +1,12 @@
 """Reads a large table in step with the summaries or documents that its rows belong to."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any
 
 from django.core.exceptions import EmptyResultSet
-from django.db import Error, connection
+from django.db import connection
 from django.db.models import QuerySet
 
 Row = tuple[Any, ...]
@@ -42,10 +41,8 @@ def _chunks(rows: QuerySet[Any, Any], size: int) -> Iterator[list[Row]]:
     except EmptyResultSet:  # Django writes no SQL for a filter that nothing can match.
         return
     cursor = connection.chunked_cursor()
-    try:
-        cursor.execute(*statement)
-        yield from iter(lambda: cursor.fetchmany(size), [])
-    finally:
-        # An abandoned export's transaction, and with it the cursor, may have ended first.
-        with suppress(Error), connection.wrap_database_errors:
-            cursor.close()
+    cursor.execute(*statement)
+    yield from iter(lambda: cursor.fetchmany(size), [])
+    # Not in a `finally`, which the garbage collector could run in the middle of another query, and
+    # so wait for ever on psycopg's lock. `consistent_read` closes the cursor of an abandoned read.
+    cursor.close()

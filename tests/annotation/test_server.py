@@ -18,6 +18,7 @@ from annotation.formats.writing.options import ExportFormat, ExportOptions
 from annotation.models import Document, Entity, Item, Study, Summary
 from annotation.queries.consistency import consistent_read
 from annotation.queries.exports import export_text
+from annotation.storage.cursors import driver_rows
 from annotation.views.middleware import close_cursors
 from tests.support.site import wait_for
 from tests.support.threads import at_once
@@ -65,6 +66,21 @@ class TestNothingStaysOpen:
         with closing(export_text(study, ExportOptions(ExportFormat.JSONL))) as pieces:
             next(pieces)
         assert_sees_and_saves_anew()
+
+    def test_for_the_garbage_collector_to_close_amid_another_query(self, study):
+        if connection.vendor != "postgresql":
+            pytest.skip("only psycopg holds a lock during a query")
+        add_items(study, 1)
+        with consistent_read():
+            cycle = [driver_rows(Entity.objects.values_list("pk"), at_once=2)]
+            next(cycle[0])
+            cycle.append(cycle)
+        del cycle
+        collector = threading.Thread(target=gc.collect)
+        with connection.connection.lock:
+            collector.start()
+            collector.join(30)
+            assert not collector.is_alive()
 
     def test_after_a_read_that_failed(self, study):
         add_items(study, 1)
