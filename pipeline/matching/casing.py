@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from pipeline.matching.known_names import known_names
 from pipeline.matching.lexicon import is_given_name
+from pipeline.matching.mention import read_summary
 from pipeline.matching.passage import Passage
 from pipeline.sentences import split_sentences
 from pipeline.tokens import Gap, Token, Tokens
@@ -18,7 +19,7 @@ def restore_case(summary: str, source: Passage) -> str:
 
     A word is written as the source writes it. Where the source can't tell, a dictionary does.
     """
-    text = Passage(summary, source.language)
+    text = read_summary(summary, source.language)
     is_shouted = summary.isupper() and len(text) > 3
     if not (is_shouted or _lacks_capitals(text, source)):
         return summary

@@ -92,7 +92,7 @@ def _stand_at(source: Passage, first: int, words: list[Token]) -> bool:
 def _is_defined(source: Passage, span: Span, known: KnownName) -> bool:
     """After "England Cricket Board (ECB)", the letters mean that and no bank."""
     before, acronym = source[span.first - 1], source[span.first]
-    is_bracketed = source.text[before.end : acronym.start].strip() == "("
+    is_bracketed = source.before(span.first).strip() == "("
     return known.is_acronym and is_bracketed and before.key[:1] == acronym.key[-1]
 
 
