@@ -4,7 +4,6 @@ import random
 from collections.abc import Iterator, Sequence
 from itertools import repeat
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -40,7 +39,7 @@ class Sampler:
             if not members:
                 continue
             rows, its = chosen.new_tensor([members, [positions[i] for i in members]])
-            group = scores if len(members) == len(positions) else scores[rows]
+            group = scores if len(members) == len(positions) else scores.index_select(0, rows)
             tokens, probabilities = self.distribution(group, its, shortlist=has_top_k)
             columns = _draw(probabilities, scores.new_tensor([[draws[i]] for i in members]))
             chosen[rows] = tokens.gather(1, columns)[:, 0]
@@ -57,19 +56,29 @@ class Sampler:
         else:
             tokens = torch.arange(scores.shape[1], device=scores.device).expand_as(scores)
         probabilities = (scores / self._temperature[positions, None]).softmax(1)
-        ranked = probabilities.flip(1) if shortlist else _ascending(probabilities)
-        dropped = torch.searchsorted(ranked.cumsum(1), self._tail[positions, None], right=True)
+        tail = self._tail[positions, None]
+        ranked = probabilities.flip(1) if shortlist else _ascending(probabilities, tail)
+        running = ranked.cumsum(1)
+        if not shortlist:
+            tail = tail - (1 - running[:, -1:])  # Less what was set to zero.
+        dropped = torch.searchsorted(running, tail, right=True)
         least = ranked.gather(1, dropped.clamp_(max=ranked.shape[1] - 1))
         # On a CPU, a mask of booleans would take as long as all the rest.
         probabilities *= torch.ge(probabilities, least, out=ranked)
         return tokens, probabilities
 
 
-def _ascending(rows: Tensor) -> Tensor:
-    if rows.device.type == "cpu":
-        # NumPy sorts with vector instructions, some thirty times as fast as torch.
-        return torch.from_numpy(np.sort(rows.numpy(), axis=1))
-    return rows.sort(dim=1).values
+def _ascending(probabilities: Tensor, tail: Tensor) -> Tensor:
+    """Sorted, with zero for each that top-p need not weigh. Zeros sort five times as fast.
+
+    Those are the ones that together can't fill half of the tail, or all of a row that has no tail.
+    """
+    floor = (tail / (2 * probabilities.shape[1])).where(tail > 0, torch.inf)
+    rows = torch.ge(probabilities, floor, out=torch.empty_like(probabilities)).mul_(probabilities)
+    if rows.device.type != "cpu":
+        return rows.sort(dim=1).values
+    rows.numpy().sort(axis=1)  # With vector instructions, some thirty times as fast as torch.
+    return rows
 
 
 def _draw(probabilities: Tensor, uniform: Tensor) -> Tensor:

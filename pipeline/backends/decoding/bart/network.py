@@ -107,7 +107,8 @@ class Writer:
         """For each embedded row's next token. Its path has its ancestors' nodes, then its own."""
         for number, (layer, pool) in enumerate(zip(self._layers, pools, strict=True)):
             hidden = layer(hidden, nodes, pool, paths, partial(sources.attend, number))
-        return self._output(self._norm(hidden)).log_softmax(1, dtype=torch.float32)
+        logits = self._output(self._norm(hidden)).float()
+        return torch.log_softmax(logits, 1, out=logits)
 
 
 @dataclass(frozen=True, slots=True)

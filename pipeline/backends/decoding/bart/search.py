@@ -14,6 +14,8 @@ from pipeline.backends.decoding.interface import Hypothesis, Request
 from pipeline.backends.decoding.sampling import Sampler, draws_of
 from pipeline.candidates import Checkpoint, Decoding
 
+_SAMPLES_IN_CACHE = 48  # Each has scores for the whole vocabulary, which are read many times.
+
 
 @dataclass(slots=True)
 class _Sample:
@@ -59,8 +61,11 @@ class Search:
         drawing = [(slot, sample.best.tokens) for slot, sample in samples]
         beams = [(slot, b.hypothesis.tokens) for slot, search in searches for b in search.running]
         log_probabilities = self._trees.grow(drawing + beams)
-        if samples:
-            self._advance_samples([each for _, each in samples], drawing, log_probabilities)
+        at_once = _SAMPLES_IN_CACHE if log_probabilities.is_cpu else max(len(samples), 1)
+        for start in range(0, len(samples), at_once):
+            part = slice(start, start + at_once)
+            its = [each for _, each in samples[part]]
+            self._advance_samples(its, drawing[part], log_probabilities)
         if searches:
             self._advance_beams([each for _, each in searches], beams, log_probabilities)
         over = [s for s, its in self._documents.items() if not any(each.running for each in its)]

@@ -55,6 +55,15 @@ def test_each_rows_distribution_equals_that_of_the_stock_processors(decodings, s
     torch.testing.assert_close(ours, stock)
 
 
+@pytest.mark.parametrize("top_p", [0.5, 0.9, 0.97])
+def test_a_long_tail_of_unlikely_tokens_counts_towards_top_p(top_p):
+    likely = torch.linspace(1, 3, 200).softmax(0) * 0.99
+    scores = torch.cat([likely, torch.full((VOCABULARY,), 0.01 / VOCABULARY)]).log()
+    decoding = Decoding(Strategy.SAMPLE, top_p=top_p)
+    [ours] = our_distributions(scores[None], [decoding], shortlist=False)
+    assert torch.equal(ours > 0, stock_distribution(scores, decoding) > 0)
+
+
 def test_top_k_keeps_tokens_that_tie_with_the_last_as_stock_does():
     scores = torch.tensor([[3.0, 1.0, 2.0, 2.0, 2.0, 0.0]])
     decoding = Decoding(Strategy.SAMPLE, top_k=2)
