@@ -17,6 +17,7 @@ from transformers.utils import logging as transformers_logging
 
 from pipeline.backends.devices import is_out_of_memory
 from pipeline.backends.hub import cached_first
+from pipeline.backends.memory import reuse_freed_memory
 from pipeline.errors import ModelError, NehrError
 
 _FETCH = (
@@ -78,6 +79,7 @@ def load_weights(loader: Any, name: str, **options: Any) -> Any:
     transformers fills the weights that a checkpoint lacks with random numbers, so that a model
     made for another task would load and give nonsense. That is refused.
     """
+    reuse_freed_memory()
     model, report = load_pretrained(loader, name, output_loading_info=True, **options)
     # Fixed tables, such as Pegasus's positions, are computed and need no saving.
     learned = {key for key, weight in model.named_parameters() if weight.requires_grad}

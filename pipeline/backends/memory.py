@@ -1,5 +1,7 @@
-"""How much memory a batch may count on."""
+"""How much memory a batch may count on, and how it is reused."""
 
+import ctypes
+import platform
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +15,18 @@ _CGROUP_FILES = {
     "": ("", "memory.max", "memory.current", "inactive_file"),
     "memory": ("memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
 }
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # From glibc's malloc.h.
+
+
+def reuse_freed_memory() -> None:
+    """Has glibc keep up to 256 MB that was freed, for blocks of up to 32 MB.
+
+    Otherwise it hands a layer's results back to the system, and the next layer waits for new pages.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        libc.mallopt(_M_TRIM_THRESHOLD, 256 << 20)
 
 
 def free_bytes(device: torch.device, root: Path = Path("/")) -> int:

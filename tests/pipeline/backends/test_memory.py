@@ -1,7 +1,9 @@
+import platform
+
 import pytest
 import torch
 
-from pipeline.backends.memory import free_bytes
+from pipeline.backends.memory import free_bytes, reuse_freed_memory
 
 VERSION_1 = ("memory/", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file")
 VERSION_2 = ("", "memory.max", "memory.current", "inactive_file")
@@ -22,3 +24,18 @@ def test_a_limit_on_an_enclosing_cgroup_counts_and_its_file_cache_is_free(line, 
         (tmp_path / name).write_text(text)
 
     assert free_bytes(torch.device("cpu"), tmp_path) == 4300
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="It is a setting of glibc's.")
+def test_a_layers_results_reuse_the_pages_of_the_last():
+    import resource
+
+    def new_pages_for_160_mb():
+        before = resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+        _ = [torch.ones(5_000_000) for _ in range(8)]
+        return resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before
+
+    reuse_freed_memory()
+    new_pages_for_160_mb()
+
+    assert min(new_pages_for_160_mb() for _ in range(3)) * resource.getpagesize() < 50e6
