@@ -69,9 +69,14 @@ def ctranslate2(sources: list[str], asked: argparse.Namespace) -> Iterator[list[
         "no_repeat_ngram_size": settings.no_repeat_ngram_size,
         "return_scores": True,
     }
+
+    def batch_size(rows: int) -> int:
+        """Small enough that no replica idles."""
+        return max(min(ROWS_A_BATCH // rows, len(batch)) // asked.replicas, 1)
+
     samples = translator.translate_batch(
         batch,
-        max_batch_size=max(ROWS_A_BATCH // asked.candidates, 1),
+        max_batch_size=batch_size(asked.candidates),
         beam_size=1,
         num_hypotheses=asked.candidates - 1,
         sampling_temperature=TEMPERATURE,
@@ -81,7 +86,7 @@ def ctranslate2(sources: list[str], asked: argparse.Namespace) -> Iterator[list[
     )
     beams = translator.translate_batch(
         batch,
-        max_batch_size=min(ROWS_A_BATCH // BEAMS, -(-len(batch) // asked.replicas)),
+        max_batch_size=batch_size(BEAMS),
         beam_size=BEAMS,
         length_penalty=settings.length_penalty,
         **rules,
