@@ -21,7 +21,8 @@ from annotation.storage.storing import SummaryStore, entity_values
 from annotation.storage.tables import MATCH_COLUMNS, SCORES, match_values
 from pipeline.entities import MatchKind
 from pipeline.nehr import ScoredSummary, nehr
-from pipeline.served.completions import Reply, storable
+from pipeline.served.completions import Reply
+from pipeline.storable import storable
 
 if TYPE_CHECKING:
     from pipeline import method

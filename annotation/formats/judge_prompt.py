@@ -12,7 +12,8 @@ from annotation.records.types import JudgeLabel, JudgeMark, JudgeReview, Span
 from annotation.wording import quoted
 from pipeline.errors import NehrError
 from pipeline.presets import Preset
-from pipeline.served.completions import Reply, Request, storable
+from pipeline.served.completions import Reply, Request
+from pipeline.storable import storable
 
 _BASE_TOKENS, _ENTITY_TOKENS = 1024, 128
 _NO_ORIGIN = (Status.UNSURE, Status.NOT_ENTITY)

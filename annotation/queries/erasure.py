@@ -5,8 +5,9 @@ from django.db.models import Q
 from annotation.errors import Conflict, NotFound
 from annotation.models import Item, Label, Participant, Study
 from annotation.queries.consistency import consistent_read
-from annotation.queries.exclusions import storable, verdicts_involving
+from annotation.queries.exclusions import verdicts_involving
 from annotation.wording import counted, if_any, listed
+from pipeline.storable import storable
 
 
 def find_participant(study: Study, who: str, *, by_id: bool = True) -> Participant:

@@ -8,6 +8,7 @@ from annotation.queries.consistency import consistent_read
 from annotation.queries.members import known_in, roles_of, work_in
 from annotation.queries.workbench.blindness import annotators
 from annotation.wording import counted, if_any, listed, quoted
+from pipeline.storable import storable
 
 _FINISHED = (Assignment.State.DONE, Assignment.State.EXCLUDED)
 
@@ -116,10 +117,6 @@ def undo_consequences(study: Study, name: str) -> list[str]:
         f"They get their access as {listed(roles)} back." if roles else "",
     ]
     return list(filter(None, sentences))
-
-
-def storable(name: str) -> str:
-    return name.encode(errors="replace").decode().replace("\0", "?")
 
 
 def _labels(study: Study, user: User) -> QuerySet[Label]:

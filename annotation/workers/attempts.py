@@ -17,6 +17,7 @@ from annotation.workers.heartbeat import Lease
 from annotation.workers.idle_transactions import idle_timeout_as_outage
 from pipeline.errors import NehrError, ServerUnusable
 from pipeline.models import ModelNotLoaded
+from pipeline.storable import storable
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +44,7 @@ def attempt(lease: Lease, step: Callable[[], object]) -> bool:
     except Exception as error:  # One bad document fails alone.
         logger.exception('Document "%s" met an unforeseen error.', lease.job.document.key)
         cause = f"{type(error).__name__}: {error}"
-    cause = redact(cause).encode(errors="replace").decode().replace("\0", "")
+    cause = storable(redact(cause))
     patiently(partial(fail, lease.job, cause))
     log_outcome(lease, f"failed. {cause}")
     return False

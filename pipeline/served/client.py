@@ -18,8 +18,9 @@ import openai
 
 from pipeline.candidates import Fault
 from pipeline.errors import NehrError, ServerUnusable
-from pipeline.served.completions import Reply, Request, read_reply, storable
+from pipeline.served.completions import Reply, Request, read_reply
 from pipeline.served.server import Server
+from pipeline.storable import storable
 
 logger = logging.getLogger(__name__)
 

@@ -12,6 +12,7 @@ import msgspec
 
 from pipeline.candidates import Fault
 from pipeline.replies import fault_of, without_reasoning
+from pipeline.storable import storable
 
 Request = Mapping[str, Any]
 """The JSON body of a chat completion."""
@@ -19,7 +20,6 @@ Request = Mapping[str, Any]
 _UNKNOWN_LOG_PROBABILITY = -9999  # OpenAI's, for a token outside its top 20.
 _SMALLEST_CONTEXT = 256
 _LARGEST_COUNT = 2**31 - 1
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,11 +109,6 @@ def read_reply(request: Request, body: str) -> Reply:
         completion_tokens=written,
         model=storable(" ".join(filter(None, (parts[0].model, parts[0].system_fingerprint)))[:255]),
     )
-
-
-def storable(text: str) -> str:
-    """Without what a database or UTF-8 would refuse. The length, and so each offset, stays."""
-    return _UNSTORABLE.sub("\ufffd", text)
 
 
 def _parts(body: str) -> list[_Completion]:

@@ -18,7 +18,8 @@ from pipeline.candidates import (
     document_seed,
 )
 from pipeline.presets import Preset
-from pipeline.served.completions import Reply, Request, storable
+from pipeline.served.completions import Reply, Request
+from pipeline.storable import storable
 
 Generations = Generator[Callable[[], Generation]]
 

@@ -11,13 +11,13 @@ from annotation.formats.errors import FileError
 from annotation.records import limits
 from annotation.wording import quoted
 from pipeline.errors import NehrError
+from pipeline.storable import UNSTORABLE
 
 JSON_START = re.compile(r'\s*(?:\[\s*)?(?:\{\s*["}]|\[\s*\]\s*$)')
 
 _SPACE = re.compile(r"[ \t\r\n\ufeff\x1a]*")  # Joined files have a byte-order mark inside.
 _RISKY_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 _KEYED_OBJECT = re.compile(r":\s*\{")
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _TOO_DEEP = f"the JSON is nested deeper than the limit of {limits.NESTING} levels"
 _LOOKAHEAD = 16  # More than the longest literal or escape that the end of a chunk can cut.
 
@@ -181,7 +181,7 @@ def _checked(value: Any, text: str) -> Any:
 
 def check_storable(value: Any, what: str, depth: int = 0, *, texts: bool = True) -> None:
     """Refuses what is too deep and, with `texts`, the characters that no database can store."""
-    if type(value) is str and (found := _UNSTORABLE.search(value)):
+    if type(value) is str and (found := UNSTORABLE.search(value)):
         kind = "a NUL character" if found[0] == "\0" else "half of a surrogate pair"
         where = f"(\\u{ord(found[0]):04x}) at offset {found.start()}"
         raise NehrError(
