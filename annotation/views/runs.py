@@ -56,6 +56,12 @@ class RunForm(forms.Form):
         help_text="Checks each sentence against the source, so it can see a real entity that is "
         "misused. On a CPU it takes about a second a summary.",
     )
+    fast = forms.BooleanField(
+        required=False,
+        label="Use fast precision",
+        help_text="Models round their numbers more, and run faster where the processor or GPU "
+        "gains by that. A seed then gives other candidates, and a few entities may differ.",
+    )
     language = LanguageField()
     seed = forms.IntegerField(
         min_value=0,
@@ -72,7 +78,7 @@ class RunForm(forms.Form):
 
     def settings(self) -> RunSettings:
         asked = self.cleaned_data
-        preset = self.presets[asked["preset"]]
+        preset = self.presets[asked["preset"]].with_precision("fast" if asked["fast"] else None)
         names = ("score_only", "select", "entailment", "support", "language")
         return RunSettings(preset, asked["seed"] or 0, **{name: asked[name] for name in names})
 

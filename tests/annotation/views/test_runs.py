@@ -67,6 +67,17 @@ def test_an_admin_starts_a_run_and_is_told_that_no_worker_is_alive(study, cast):
     assert "No worker is alive. Start one with <code>nehr worker</code>" in page.content.decode()
 
 
+def test_fast_precision_makes_a_run_of_its_own_and_is_named_in_the_list(study, cast):
+    add_document(study)
+
+    post(cast.admin, RUNS, preset="quick")
+    post(cast.admin, RUNS, preset="quick", fast="on")
+
+    runs = study.runs.order_by("number")
+    assert [run.configuration["precision"] for run in runs] == ["float32", "fast"]
+    assert client_of(cast.admin).get(RUNS).text.count("seed 0, fast precision") == 1
+
+
 def test_only_an_admin_starts_a_run_and_only_from_a_preset(study, cast):
     add_document(study)
 
