@@ -97,6 +97,7 @@ def preview_sample(study: Study, plan: Plan) -> Preview:
             repeats=_same_draw(study, filled),
             unfinished_jobs=jobs.count() if filled.selectors else 0,
             annotators_joined=study.memberships.filter(role=Role.ANNOTATOR).count(),
+            has_crowd_link=any(crowd.is_open for crowd in study.crowds.all()),
         )
 
 

@@ -22,6 +22,7 @@ class Preview:
     """The number of an earlier draw that was this very one."""
     unfinished_jobs: int = 0
     annotators_joined: int = 0
+    has_crowd_link: bool = False
 
     @property
     def items(self) -> int:
@@ -119,9 +120,9 @@ class Preview:
         if shared := sum(len(pick.entry.asked) > 1 for pick in picks):
             yield f"Labelled once for several systems, which gave the same text: {shared:,}."
         if empty := sum(not pick.entities for pick in picks):
-            yield f"With no entity, so only to be read for missed ones: {empty:,}."
+            yield f"With no entity to label, so only to be read as a whole: {empty:,}."
         yield from self._pilot() if plan.pilot else self._power()
-        if self.annotators_joined < (plan.annotators or 1):
+        if self.annotators_joined < (plan.annotators or 1) and not self.has_crowd_link:
             yield (
                 f"The study has {counted(self.annotators_joined, 'annotator')} so far. Invite more "
                 f"on the Team page, or with `nehr invite {self.study} --role annotator`."

@@ -1,6 +1,7 @@
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from annotation.actions.samples import draw_sample, take_back_sample
 from annotation.actions.scores import store_scores
@@ -12,6 +13,7 @@ from pipeline import entities
 from pipeline.errors import NehrError
 from pipeline.nehr import score_entities
 from tests.support.cast import SOURCE, SUMMARY, add_summary, finish
+from tests.support.crowds import add_crowd
 from tests.support.threads import at_once
 
 OTHER = {"text": "Oslo greeted 9 ferries.", "entities": ("Oslo", "9")}
@@ -172,6 +174,17 @@ def test_hard_cases_use_the_detectors_that_the_study_declares(study):
     sample, _ = draw_sample(study, Plan(Design.HARD))
     assert Item.objects.get().summary == disputed
     assert [detector["name"] for detector in sample.parameters["detectors"]] == ["nehr", "risk"]
+
+
+def test_a_study_with_an_open_crowd_link_is_not_told_to_invite_people(study):
+    def asks_for_more():
+        return "Invite more" in " ".join(preview_sample(study, Plan(annotators=9)).notes)
+
+    add_summary(study)
+    add_crowd(study, expires_at=timezone.now())
+    assert asks_for_more()
+    add_crowd(study)
+    assert not asks_for_more()
 
 
 def test_number_of_queries_does_not_grow_with_the_study(study):
