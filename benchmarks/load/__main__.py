@@ -27,6 +27,7 @@ _COMPARED = {
     "import_entities": ("The same, with eight entities a summary", "s", 1, 1),
     "start": ("First start, until it answers", "s", 1, 5),
     "megabytes": ("Memory of the web process, after all that", "MB", 1, 3),
+    "megabytes_with_helpers": ("The same, with its report process", "MB", 1, 3),
 }
 _CROWD_SECONDS = 0.25
 _GROWTH = 1.5

@@ -29,6 +29,7 @@ class Costs:
     next_and_save: float
     export: float
     megabytes: float
+    megabytes_with_helpers: float
 
 
 def timed(work: Callable[..., Result], *arguments: object) -> tuple[float, Result]:
@@ -65,6 +66,7 @@ def measure(tool: Nehr | LabelStudio, rows: Sequence[Row]) -> Costs:
         next_and_save=median(seconds for seconds, _ in rounds),
         export=median(seconds for seconds, _ in exports),
         megabytes=tool.server.megabytes(),
+        megabytes_with_helpers=tool.server.megabytes_with_helpers(),
     )
 
 

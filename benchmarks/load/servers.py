@@ -78,6 +78,12 @@ class Server:
     def megabytes(self) -> float:
         return psutil.Process(self.pid).memory_info().rss / 1e6
 
+    def megabytes_with_helpers(self) -> float:
+        """With what `multiprocessing` started: nehr's report process, but no worker."""
+        children = psutil.Process(self.pid).children()
+        helpers = [each for each in children if "multiprocessing" in " ".join(each.cmdline())]
+        return self.megabytes() + sum(each.memory_info().rss for each in helpers) / 1e6
+
 
 def free_port() -> int:
     with socket.create_server((HOST, 0)) as probe:
