@@ -4,6 +4,7 @@ The models' answers are kept in a file, so the same command resumes where it was
 """
 
 import argparse
+import random
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -22,9 +23,10 @@ from benchmarks.support.cache import CachedModels
 from pipeline.method import Method
 from pipeline.precision import Precision
 from pipeline.presets import get_preset
-from pipeline.selection import Selector, Standing, select
+from pipeline.selection import PAPER_BEAMS, Selector, Standing, select
 
-_BESIDE = (Selector.BEAM, Selector.MIN_NEHR)
+_SHOWN = (Selector.BEAM, Selector.MIN_NEHR, Selector.ENTAILMENT, Selector.SUPPORT)
+_ALWAYS = 2  # A preset's first two decodings: beam and greedy.
 
 
 def read_candidates(export: Path) -> list[tuple[str, list[SummaryRecord]]]:
@@ -37,22 +39,31 @@ def read_candidates(export: Path) -> list[tuple[str, list[SummaryRecord]]]:
     return [(source, [its[n] for n in sorted(its)]) for (source, _), its in found.items()]
 
 
+def some_of(summaries: Sequence[SummaryRecord], count: int, seed: int) -> list[SummaryRecord]:
+    """The beam, the greedy candidate and random samples. A larger count only adds to them."""
+    samples = list(range(_ALWAYS, len(summaries)))
+    random.Random(seed).shuffle(samples)
+    return [summaries[position] for position in sorted([*range(_ALWAYS), *samples][:count])]
+
+
 def picks_among(
     method: Method, source: str, summaries: Sequence[SummaryRecord]
 ) -> dict[str, SummaryRecord]:
     scored = method.score(source, [*map(given_summary, summaries)], language="en")
     standings = [
-        Standing(None, each.nehr, None, entailment=each.entailment, support=each.support)
-        for each in scored
+        Standing(
+            made.log_probability,
+            each.nehr,
+            None,
+            beams=PAPER_BEAMS if Selector.BEAM in made.selected_by else None,
+            entailment=each.entailment,
+            support=each.support,
+        )
+        for summary, each in zip(summaries, scored, strict=True)
+        if (made := summary.generation)
     ]
-    stored = {
-        name: each for each in summaries if each.generation for name in each.generation.selected_by
-    }
-    picks: dict[str, SummaryRecord] = {name: stored[name] for name in _BESIDE if name in stored}
-    for name, position in select(standings).items():
-        if name in (Selector.ENTAILMENT, Selector.SUPPORT):
-            picks[name] = summaries[position]
-    return picks
+    picks = select(standings)
+    return {name: summaries[picks[name]] for name in _SHOWN if name in picks}
 
 
 def main() -> None:
@@ -60,6 +71,7 @@ def main() -> None:
     parser.add_argument("export", type=Path, help="from `nehr export STUDY --format jsonl`")
     parser.add_argument("cache", type=Path, help="the file that keeps the models' answers")
     parser.add_argument("--articles", type=int, metavar="N", help="only the first N")
+    parser.add_argument("--candidates", type=int, metavar="N", help="only N of each article's")
     parser.add_argument("--only", choices=["entailment", "support"])
     parser.add_argument("--precision", choices=list(Precision))
     options = parser.parse_args()
@@ -71,8 +83,9 @@ def main() -> None:
     )
     picked = defaultdict(list)
     documents = read_candidates(options.export)[: options.articles]
-    for number, document in enumerate(tqdm(documents, unit="article")):
-        for name, summary in picks_among(method, *document).items():
+    for number, (source, summaries) in enumerate(tqdm(documents, unit="article")):
+        among = some_of(summaries, options.candidates or len(summaries), seed=number)
+        for name, summary in picks_among(method, source, among).items():
             picked[name].append((number, summary))
     systems = (System(name, False, its) for name, its in picked.items())
     print_table({each.name: asdict(system_scores(each, Bootstrap())) for each in systems})
