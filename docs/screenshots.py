@@ -56,7 +56,8 @@ def label_part_of_a_summary(page: Page) -> None:
 
 def main() -> None:
     with demo_site() as link, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        chromium = shutil.which("chromium") or shutil.which("chromium-headless-shell")
+        browser = playwright.chromium.launch(executable_path=chromium)
         page = browser.new_page(viewport={"width": 1280, "height": 720}, bypass_csp=True)
         sign_up(page, link)
         study = f"{page.url}studies/demo/"
