@@ -46,7 +46,8 @@ def main() -> None:
     try:
         _dispatch(sys.argv[1:])
         sys.stdout.flush()
-        gc.freeze()  # Or Python would search all that is left, several times, as it exits.
+        if "torch" not in sys.modules:  # Its CUDA builds would report all they hold as leaked.
+            gc.freeze()  # Or Python would search all that is left, several times, as it exits.
     except NehrError as error:
         sys.exit(str(error))
     except KeyboardInterrupt:
