@@ -39,7 +39,7 @@ def read_candidates(export: Path) -> list[tuple[str, list[SummaryRecord]]]:
     return [(source, [its[n] for n in sorted(its)]) for (source, _), its in found.items()]
 
 
-def some_of(summaries: Sequence[SummaryRecord], count: int, seed: int) -> list[SummaryRecord]:
+def some_of(summaries: Sequence[SummaryRecord], count: int, seed: str) -> list[SummaryRecord]:
     """The beam, the greedy candidate and random samples. A larger count only adds to them."""
     samples = list(range(_ALWAYS, len(summaries)))
     random.Random(seed).shuffle(samples)
@@ -84,7 +84,7 @@ def main() -> None:
     picked = defaultdict(list)
     documents = read_candidates(options.export)[: options.articles]
     for number, (source, summaries) in enumerate(tqdm(documents, unit="article")):
-        among = some_of(summaries, options.candidates or len(summaries), seed=number)
+        among = some_of(summaries, options.candidates or len(summaries), seed=source)
         for name, summary in picks_among(method, source, among).items():
             picked[name].append((number, summary))
     systems = (System(name, False, its) for name, its in picked.items())

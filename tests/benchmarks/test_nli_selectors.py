@@ -37,9 +37,9 @@ def test_the_picks_are_those_of_a_run_also_from_a_cache_that_was_cut_short(
 
 
 def test_more_candidates_add_to_those_of_fewer_so_that_the_cache_serves():
-    few, more, every = (some_of(range(77), count, seed=3) for count in (4, 12, 77))
+    few, more, every = (some_of(range(77), count, seed="a") for count in (4, 12, 77))
     assert (few[:2], len(few), len(more), every) == ([0, 1], 4, 12, list(range(77)))
-    assert set(few) < set(more) != set(some_of(range(77), 12, seed=4))
+    assert set(few) < set(more) != set(some_of(range(77), 12, seed="b"))
 
 
 @pytest.mark.parametrize(("names", "expected"), [(False, (2, 4)), (True, (1, 3))])
