@@ -1,7 +1,7 @@
 """Dense layers, by the fastest product that the device has for a precision.
 
-On x86, torch multiplies with MKL, which runs at under half speed on AMD processors, and it has no
-public product of int8. oneDNN's operators are private, so each is tried once before it is trusted.
+On x86, torch multiplies with MKL, which runs at under half speed on some AMD processors, and it has
+no public product of int8. oneDNN's operators are private, so each is tried before it is trusted.
 """
 
 import logging
